@@ -1,0 +1,119 @@
+// Package pal is the contract between b3ubot and a model provider.
+//
+// A provider is one method. It reaches the outside only through the [Wire] it
+// is handed, which records each attempt before sending it:
+//
+//	func (p echo) Call(ctx context.Context, req pal.Request, wire pal.Wire) (pal.Response, error) {
+//		resp, err := wire.HTTP.Post(p.url, "text/plain", strings.NewReader(req.Context[0].Content))
+//		...
+//	}
+package pal
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Provider answers requests, and may be called from several goroutines.
+//
+// Call makes one try; the caller retries when the error is an [*Error] that
+// asks for it. A reply that was cut off or refused is returned with a nil
+// error and a Stop other than [StopEnd], so that its usage is still recorded.
+type Provider interface {
+	Call(ctx context.Context, req Request, wire Wire) (Response, error)
+}
+
+// Endpoint is a provider as chosen by the person running a recipe.
+type Endpoint struct {
+	Name     string // as policy and the trail know it
+	Provider Provider
+	// URL is where requests go; the wire refuses any other host. It is empty
+	// for a provider that runs a program, which never counts as local.
+	URL string
+	// Offline marks a provider that sends nothing. Its wire refuses all use.
+	Offline     bool
+	Key         string            // kept out of requests' text, the trail and errors
+	Model       string            // the default
+	Models      map[string]string // aliases that a recipe may ask for
+	Price       *Price            // nil when unknown
+	IdleTimeout time.Duration     // the longest silence; zero means two minutes
+}
+
+// Price is in US dollars per million tokens.
+type Price struct {
+	Input  float64
+	Output float64
+}
+
+// Request is one call to a model.
+type Request struct {
+	Model     string
+	System    string
+	Context   []Entry // the prompt first
+	Tools     []Tool
+	Schema    json.RawMessage // a JSON Schema that the reply should satisfy, or nil
+	MaxTokens int             // zero leaves the cap to the provider
+}
+
+// Tool describes something that the model may call.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"` // a JSON Schema
+}
+
+// ToolCall is a model's request to run a [Tool]. Arguments is a whole JSON object.
+type ToolCall struct {
+	ID        string          `json:"id"`
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// Response is a model's answer.
+type Response struct {
+	Kind      Kind       `json:"kind"`
+	Text      string     `json:"text"`
+	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	// Stop is [StopEnd] for a complete reply, tool calls included. Otherwise it
+	// is [StopLength], [StopRefusal] or the provider's own word.
+	Stop  string `json:"stop"`
+	Usage *Usage `json:"-"` // nil when the provider reported none
+}
+
+// Kind tells what a [Response] holds.
+type Kind string
+
+// The kinds of response.
+const (
+	Text      Kind = "text"
+	ToolCalls Kind = "tool_calls" // text may come with them
+	Done      Kind = "done"       // a finished turn with neither
+)
+
+// Reasons for the end of a reply.
+const (
+	StopEnd     = "end"
+	StopLength  = "length"
+	StopRefusal = "refusal"
+)
+
+// Usage counts tokens. Input includes those read from or written to a cache.
+type Usage struct {
+	InputTokens  int      `json:"input_tokens"`
+	OutputTokens int      `json:"output_tokens"`
+	CostUSD      *float64 `json:"cost_usd"` // nil when unknown
+}
+
+// Error is a provider's failure, with what to do about it.
+type Error struct {
+	Message    string
+	Hint       string
+	Retry      bool          // the same request may succeed later
+	RetryAfter time.Duration // the wait that the provider asked for, if any
+	Cause      error
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func (e *Error) Unwrap() error { return e.Cause }
