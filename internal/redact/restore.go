@@ -1,0 +1,99 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+)
+
+// A placeholder needs no escaping in JSON or in quotes, holds none of the rules'
+// keywords, and has brackets so that it can't pass for a token itself.
+const (
+	placeholderOpen  = "[REDACTED-"
+	placeholderClose = "]"
+	idLen            = 12
+	placeholderLen   = len(placeholderOpen) + idLen + len(placeholderClose)
+)
+
+// placeholdersIn gives the offset of everything in text that has a placeholder's exact form.
+func placeholdersIn(text string) []int {
+	var starts []int
+	for at := 0; ; at += len(placeholderOpen) {
+		i := strings.Index(text[at:], placeholderOpen)
+		if at += i; i < 0 || at+placeholderLen > len(text) {
+			return starts
+		}
+		if strings.Trim(idOf(text[at:]), "0123456789abcdef") == "" && text[at+placeholderLen-1] == placeholderClose[0] {
+			starts = append(starts, at)
+		}
+	}
+}
+
+func idOf(placeholder string) string {
+	return placeholder[len(placeholderOpen) : len(placeholderOpen)+idLen]
+}
+
+// Restore puts the secrets back into text, and lists each once. before is what
+// the file held, unredacted: whatever resembles a placeholder there is the
+// user's own text and stays. Any other placeholder that is unknown or mangled
+// is an error, since writing it would destroy a secret.
+func (r *Redactor) Restore(text, before string) (restored string, secrets []string, err error) {
+	var b strings.Builder
+	at := 0
+	seen := map[string]bool{}
+	for _, start := range placeholdersIn(text) {
+		placeholder := text[start : start+placeholderLen]
+		secret, known := r.vault.secret(idOf(placeholder))
+		if !known {
+			continue
+		}
+		if strings.Contains(before, placeholder) {
+			if strings.Contains(before, secret) {
+				return "", nil, fault.New(fault.Failed, "the file holds both a secret and its placeholder %s, which can't be told apart", placeholder).
+					WithHint("remove the placeholder from the file by hand, then try again")
+			}
+			continue
+		}
+		b.WriteString(text[at:start])
+		b.WriteString(secret)
+		at = start + placeholderLen
+		if !seen[secret] {
+			seen[secret], secrets = true, append(secrets, secret)
+		}
+	}
+	if restored = text; at > 0 {
+		restored = b.String() + text[at:]
+	}
+	if stray := firstStray(restored, before); stray != "" {
+		return "", nil, fault.New(fault.Failed, "%s looks like the placeholder of a secret, but is changed or unknown", stray).
+			WithHint("copy each [REDACTED-...] placeholder exactly as it was given, or leave it out")
+	}
+	return restored, secrets, nil
+}
+
+var (
+	lookalike = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\[?(?i:redacted)[-_: ]?[0-9a-fA-F]{8,}\]?|\[REDACTED-[0-9a-f]*[0-9][0-9a-f]*`)
+	})
+	spellings = []string{"REDACTED", "redacted", "Redacted"}
+)
+
+// firstStray gives the first remnant of a placeholder that text has and before hasn't.
+func firstStray(text, before string) string {
+	if !slices.ContainsFunc(spellings, func(word string) bool { return strings.Contains(text, word) }) {
+		return ""
+	}
+	own := map[string]bool{}
+	for _, match := range lookalike().FindAllString(before, -1) {
+		own[match] = true
+	}
+	for _, match := range lookalike().FindAllString(text, -1) {
+		if !own[match] {
+			return match
+		}
+	}
+	return ""
+}

@@ -1,0 +1,99 @@
+package redact
+
+import "strings"
+
+const genericRule = "generic-api-key"
+
+// ruleSet finds every rule's keywords in one pass, and runs only the rules that have a hit.
+type ruleSet struct {
+	rules  []*rule
+	global allowlist
+
+	buckets  [1 << 14]uint16 // by a keyword's first two bytes: an index into keywords, or 0
+	keywords [][]keyword
+}
+
+type keyword struct {
+	text string
+	rule int
+}
+
+func (s *ruleSet) index() {
+	s.keywords = make([][]keyword, 1, 256)
+	for i, r := range s.rules {
+		for _, word := range r.keywords {
+			bucket := &s.buckets[pair(word[0], word[1])]
+			if *bucket == 0 {
+				*bucket = uint16(len(s.keywords))
+				s.keywords = append(s.keywords, nil)
+			}
+			s.keywords[*bucket] = append(s.keywords[*bucket], keyword{word, i})
+		}
+	}
+}
+
+// pair is the same for both letter cases. Other bytes may collide, which only costs a comparison.
+func pair(a, b byte) int {
+	return int(a&0x5f)<<7 | int(b&0x5f)
+}
+
+// hits gives, for each rule, where its keywords start in text.
+func (s *ruleSet) hits(text string) [][]int {
+	hits := make([][]int, len(s.rules))
+	for i := 0; i+1 < len(text); i++ {
+		bucket := s.buckets[pair(text[i], text[i+1])]
+		if bucket == 0 {
+			continue
+		}
+		for _, k := range s.keywords[bucket] {
+			if hasPrefixFold(text[i:], k.text) {
+				hits[k.rule] = append(hits[k.rule], i)
+			}
+		}
+	}
+	return hits
+}
+
+// hasPrefixFold compares from the end, since the start is already known to be alike.
+func hasPrefixFold(text, lower string) bool {
+	if len(text) < len(lower) {
+		return false
+	}
+	for i := len(lower) - 1; i >= 0; i-- {
+		if c := text[i]; c != lower[i] && (c < 'A' || c > 'Z' || c+'a'-'A' != lower[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// find lists the generic rule's findings last, so that a specific rule names a secret that both find.
+func (s *ruleSet) find(path, text string) []Finding {
+	var specific, generic []Finding
+	for i, hits := range s.hits(text) {
+		switch r := s.rules[i]; {
+		case len(hits) == 0:
+		case r.id == genericRule:
+			generic = r.find(path, text, hits, &s.global)
+		default:
+			specific = append(specific, r.find(path, text, hits, &s.global)...)
+		}
+	}
+	// gitleaks skips lock files and vendored code altogether. They leave the
+	// machine like any other file, so only the rule that guesses is silenced.
+	if len(generic) > 0 && path != "" && s.global.paths.match(path) {
+		return specific
+	}
+	return append(specific, generic...)
+}
+
+// lineAround gives the whole lines that hold text[start:end], cut to a few kilobytes either side.
+func lineAround(text string, start, end int) string {
+	const most = 4 << 10
+	from, to := max(0, start-most), min(len(text), end+most)
+	from += strings.LastIndexByte(text[from:start], '\n') + 1
+	if i := strings.IndexByte(text[end:to], '\n'); i >= 0 {
+		to = end + i
+	}
+	return text[from:to]
+}

@@ -1,0 +1,206 @@
+package redact
+
+import (
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// sieve narrows a text to the few windows where an expression can match, since
+// Go's regexp is far too slow to run over all of it. Nearly every rule needs a
+// long run of token characters, such as 32 hex digits; the sieve reads that run
+// from the expression, with how far a match can reach on either side of it.
+type sieve struct {
+	class         [256]bool
+	length        int // of the run; 0 if there is none, and the window is the whole text
+	before, after reach
+	needsKeyword  bool // a match holds one of the rule's keywords
+}
+
+// reach is the most text that part of an expression can match.
+type reach struct {
+	bytes     int
+	line, all bool // on top of bytes: the rest of a line; anything
+}
+
+func (r reach) plus(o reach) reach {
+	return reach{r.bytes + o.bytes, r.line || o.line, r.all || o.all}
+}
+
+func (r reach) or(o reach) reach {
+	return reach{max(r.bytes, o.bytes), r.line || o.line, r.all || o.all}
+}
+
+func newSieve(expression string, keywords []string) sieve {
+	re, err := syntax.Parse(expression, syntax.Perl)
+	if err != nil {
+		return sieve{}
+	}
+	s := requiredRun(re)
+	s.needsKeyword = holdsOneOf(re, keywords)
+	return s
+}
+
+func requiredRun(re *syntax.Regexp) sieve {
+	var s sieve
+	switch re.Op {
+	case syntax.OpCapture:
+		return requiredRun(re.Sub[0])
+	case syntax.OpRepeat:
+		if sub := re.Sub[0]; sub.Op == syntax.OpCharClass && !matchesNewline(sub) {
+			s.length = re.Min
+			s.addClass(sub.Rune)
+		}
+	case syntax.OpConcat:
+		return longestRun(re.Sub)
+	case syntax.OpAlternate:
+		s = requiredRun(re.Sub[0])
+		for _, sub := range re.Sub[1:] {
+			s.widen(requiredRun(sub))
+		}
+	}
+	return s
+}
+
+func longestRun(parts []*syntax.Regexp) sieve {
+	var best sieve
+	at := 0
+	for i, part := range parts {
+		if s := requiredRun(part); s.length > best.length {
+			best, at = s, i
+		}
+	}
+	for i, part := range parts {
+		if i < at {
+			best.before = best.before.plus(reachOf(part))
+		} else if i > at {
+			best.after = best.after.plus(reachOf(part))
+		}
+	}
+	return best
+}
+
+// addClass takes every byte outside ASCII if the ranges hold any such character.
+func (s *sieve) addClass(ranges []rune) {
+	for i := 0; i < len(ranges); i += 2 {
+		low, high := min(ranges[i], utf8.RuneSelf), ranges[i+1]
+		if high >= utf8.RuneSelf {
+			high = 255
+		}
+		for c := low; c <= high; c++ {
+			s.class[c] = true
+		}
+	}
+}
+
+// widen makes s pass whatever o passes.
+func (s *sieve) widen(o sieve) {
+	for c, in := range o.class {
+		s.class[c] = s.class[c] || in
+	}
+	s.length, s.before, s.after = min(s.length, o.length), s.before.or(o.before), s.after.or(o.after)
+}
+
+func reachOf(re *syntax.Regexp) reach {
+	var r reach
+	switch re.Op {
+	case syntax.OpLiteral:
+		r.bytes = len(string(re.Rune))
+	case syntax.OpCharClass:
+		if r.bytes = 1; len(re.Rune) > 0 && re.Rune[len(re.Rune)-1] == utf8.MaxRune {
+			r.bytes = utf8.UTFMax
+		}
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		r.bytes = utf8.UTFMax
+	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
+		r = reachOf(re.Sub[0])
+		if re.Op != syntax.OpRepeat || re.Max < 0 || r.line {
+			return reach{line: true, all: matchesNewline(re)}
+		}
+		r.bytes *= re.Max
+	case syntax.OpConcat:
+		for _, sub := range re.Sub {
+			r = r.plus(reachOf(sub))
+		}
+	default:
+		for _, sub := range re.Sub {
+			r = r.or(reachOf(sub))
+		}
+	}
+	return r
+}
+
+func matchesNewline(re *syntax.Regexp) bool {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return slices.Contains(re.Rune, '\n')
+	case syntax.OpCharClass:
+		for i := 0; i < len(re.Rune); i += 2 {
+			if re.Rune[i] <= '\n' && '\n' <= re.Rune[i+1] {
+				return true
+			}
+		}
+	}
+	return re.Op == syntax.OpAnyChar || slices.ContainsFunc(re.Sub, matchesNewline)
+}
+
+// holdsOneOf reports whether every match surely holds a keyword. Some rules only ask for one somewhere in the file.
+func holdsOneOf(re *syntax.Regexp, keywords []string) bool {
+	if texts := spellOut(re); texts != nil {
+		return !slices.ContainsFunc(texts, func(text string) bool {
+			return !slices.ContainsFunc(keywords, func(word string) bool { return strings.Contains(text, word) })
+		})
+	}
+	switch re.Op {
+	case syntax.OpCapture, syntax.OpConcat:
+		return slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return holdsOneOf(sub, keywords) })
+	case syntax.OpAlternate:
+		return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !holdsOneOf(sub, keywords) })
+	}
+	return false
+}
+
+// spellOut lists, in lower case, all that re matches; or gives nil if that is more than a few words.
+func spellOut(re *syntax.Regexp) []string {
+	const most = 64
+	var texts []string
+	switch re.Op {
+	case syntax.OpLiteral, syntax.OpEmptyMatch:
+		return []string{strings.ToLower(string(re.Rune))}
+	case syntax.OpCharClass:
+		for i := 0; i < len(re.Rune) && len(texts) <= most; i += 2 {
+			for c := re.Rune[i]; c <= re.Rune[i+1] && len(texts) <= most; c++ {
+				texts = append(texts, strings.ToLower(string(c)))
+			}
+		}
+	case syntax.OpQuest, syntax.OpAlternate, syntax.OpConcat:
+		if re.Op != syntax.OpAlternate {
+			texts = []string{""}
+		}
+		for _, sub := range re.Sub {
+			more := spellOut(sub)
+			if more == nil || len(texts) > most {
+				return nil
+			}
+			texts = combine(texts, more, re.Op == syntax.OpConcat)
+		}
+	}
+	if len(texts) > most {
+		return nil
+	}
+	return texts
+}
+
+func combine(texts, more []string, inSequence bool) []string {
+	if !inSequence {
+		return append(texts, more...)
+	}
+	var joined []string
+	for _, head := range texts {
+		for _, tail := range more {
+			joined = append(joined, head+tail)
+		}
+	}
+	return joined
+}

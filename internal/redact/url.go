@@ -1,0 +1,45 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// urlPasswords finds the password in scheme://user:password@host, which gitleaks has no rule for.
+func urlPasswords(text string) []Finding {
+	var found []Finding
+	for at := 0; ; {
+		i := strings.Index(text[at:], "://")
+		if i < 0 {
+			return found
+		}
+		at += i + len("://")
+		authority := text[at:]
+		if end := strings.IndexAny(authority, "/?# \t\r\n\"'`<>\\"); end >= 0 {
+			authority = authority[:end]
+		}
+		colon, sign := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
+		if colon >= 0 && colon < sign && isPassword(authority[:colon], authority[colon+1:sign]) {
+			found = append(found, Finding{Rule: "url-password", Start: at + colon + 1, End: at + sign})
+		}
+	}
+}
+
+// isPassword tells a password from a variable, a format verb, a stand-in, or a port in a list of addresses.
+func isPassword(user, word string) bool {
+	standIns := []string{"password", "passwd", "pass", "pwd", "secret", "token", "changeme", "redacted", "x-oauth-basic"}
+	switch {
+	case len(word) < 3, strings.ContainsAny(user, "[,"), strings.Trim(word, "xX*.") == "":
+		return false
+	case strings.ContainsAny(word, "{}"), isVariable(word), word[0] == '%' && strings.ContainsAny(word[1:2], "(["):
+		return false
+	}
+	return !slices.Contains(standIns, strings.ToLower(word))
+}
+
+// isVariable matches $NAME, $name, $(name) and %NAME%.
+func isVariable(word string) bool {
+	name := word[1:]
+	oneCase := name == strings.ToUpper(name) || name == strings.ToLower(name)
+	return word[0] == '$' && (oneCase || name[0] == '(') || word[0] == '%' && strings.HasSuffix(name, "%")
+}
