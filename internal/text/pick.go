@@ -1,0 +1,60 @@
+package text
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/diff"
+	"github.com/b3ubot/b3ubot/internal/fault"
+)
+
+// Pick gives before with only some of the changes that lead to after. The hunks are
+// indexes into diff.Hunks of the two files' Display.
+func Pick(before, after []byte, encoding string, hunks []int) ([]byte, error) {
+	a, b := storedOf(before, encoding), storedOf(after, encoding)
+	all := diff.Hunks(a.shown, b.shown)
+	var chosen []diff.Hunk
+	for _, n := range slices.Compact(slices.Sorted(slices.Values(hunks))) {
+		if n < 0 || n >= len(all) {
+			return nil, fault.New(fault.Usage, "the change has no hunk %d", n+1).WithHint("choose among its %d hunks", len(all))
+		}
+		chosen = append(chosen, all[n])
+	}
+	if len(chosen) == len(all) && len(all) > 0 {
+		return after, nil
+	}
+	picked := []byte(a.charset.bom + mix(a.lines, b.lines, chosen))
+	if Display(picked, encoding) != mix(diff.Lines(a.shown), diff.Lines(b.shown), chosen) {
+		return nil, fault.New(fault.Failed, "the change also converts the file from %s to %s, so it can't be taken in part",
+			a.charset.name, b.charset.name).WithHint("take the whole file, or leave it")
+	}
+	return picked, nil
+}
+
+// stored is a file as Display shows it, with the bytes of each line.
+type stored struct {
+	charset charset
+	shown   string
+	lines   []string
+}
+
+func storedOf(raw []byte, encoding string) stored {
+	set, err := detect(raw, encoding, true)
+	if err != nil {
+		set = charset{name: "binary"}
+	}
+	body := string(raw[len(set.bom):])
+	shown := set.decode(body)
+	return stored{set, shown, set.rawLines(body, shown)}
+}
+
+func mix(before, after []string, hunks []diff.Hunk) string {
+	var lines []string
+	next := 0
+	for _, hunk := range hunks {
+		lines = append(lines, before[next:hunk.OldStart]...)
+		lines = append(lines, after[hunk.NewStart:hunk.NewEnd]...)
+		next = hunk.OldEnd
+	}
+	return strings.Join(append(lines, before[next:]...), "")
+}
