@@ -1,0 +1,126 @@
+package config
+
+import (
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/policy"
+	"github.com/b3ubot/b3ubot/internal/yamlx"
+)
+
+// ready are the providers that need no entry.
+var ready = []string{"mock", "claude-code", "anthropic", "openai", "ollama"}
+
+// CheckYAML checks what holds between the keys.
+func (c *Config) CheckYAML(n *yamlx.Node) fault.List {
+	mistakes := policy.CheckRegexps("not_secret", c.NotSecret)
+	known := slices.Clone(ready)
+	if entries := n.Get("providers"); entries != nil {
+		for _, entry := range entries.Pairs {
+			switch name := entry.Key.Text; {
+			case name == "mock":
+				mistakes = append(mistakes, fault.At(entry.Key.Pos, "the mock provider has no settings").WithHint("give this entry another name"))
+			case !slices.Contains(ready, name) && c.Providers[name].Type == "":
+				mistakes = append(mistakes, fault.At(entry.Key.Pos, "the provider %q has no type", name).
+					WithHint("add type: openai, anthropic or claude-code; most servers speak openai"))
+			}
+			known = append(known, entry.Key.Text)
+		}
+	}
+	if c.Provider != "" && !slices.Contains(known, c.Provider) {
+		mistakes = append(mistakes, fault.At(n.Get("provider").Pos, "unknown provider %q", c.Provider).WithHint("%s", fault.Suggest(c.Provider, known)))
+	}
+	return mistakes
+}
+
+// CheckYAML checks an entry's address and the name of its key's variable.
+func (p *Provider) CheckYAML(n *yamlx.Node) fault.List {
+	var mistakes fault.List
+	if p.BaseURL != "" {
+		if address, err := url.Parse(p.BaseURL); err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
+			mistakes = append(mistakes, fault.At(n.Get("base_url").Pos, "base_url is not an http or https address").
+				WithHint("write it in full, as in http://localhost:8080/v1; variables are not expanded"))
+		}
+	}
+	if p.APIKeyEnv != "" && (!isVariable(p.APIKeyEnv) || looksLikeKey(p.APIKeyEnv)) {
+		mistakes = append(mistakes, fault.At(n.Get("api_key_env").Pos, "api_key_env must be the name of an environment variable, not the key itself").
+			WithHint("export the key as, say, WORK_LLM_KEY, and write api_key_env: WORK_LLM_KEY, with no $"))
+	}
+	return mistakes
+}
+
+// CheckYAML refuses a negative price, which would turn a budget off.
+func (p *Price) CheckYAML(n *yamlx.Node) fault.List {
+	if p.Input < 0 || p.Output < 0 {
+		return fault.List{fault.At(n.Pos, "a price can't be negative").WithHint("give USD for a million tokens, or 0 for a free model")}
+	}
+	return nil
+}
+
+// CheckYAML checks the folders and the variables' names.
+func (c *Commands) CheckYAML(n *yamlx.Node) fault.List {
+	var mistakes fault.List
+	for i, dir := range c.Read {
+		if !filepath.IsAbs(dir) && !strings.HasPrefix(dir, "/") && !strings.HasPrefix(dir+"/", "~/") {
+			mistakes = append(mistakes, fault.At(item(n.Get("read"), i), "commands.read needs an absolute path, not %q", dir).
+				WithHint("start it with / or ~/; variables are not expanded"))
+		}
+	}
+	for i, name := range c.Env {
+		if !isVariable(name) {
+			pos := item(n.Get("env"), i)
+			pos.Source = "" // NAME=VALUE may hold a secret
+			mistakes = append(mistakes, fault.At(pos, "commands.env takes the names of variables").
+				WithHint("write the name alone, as in GOFLAGS, and set its value in your shell"))
+		}
+	}
+	return mistakes
+}
+
+func item(list *yamlx.Node, i int) fault.Position {
+	if list.Kind == yamlx.List {
+		return list.Items[i].Pos
+	}
+	return list.Pos
+}
+
+const (
+	digits = "0123456789"
+	upper  = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	lower  = "abcdefghijklmnopqrstuvwxyz"
+)
+
+func isVariable(name string) bool {
+	return name != "" && strings.Trim(name, upper+lower+digits+"_") == "" && !strings.Contains(digits, name[:1])
+}
+
+// looksLikeKey knows a key from a name by a long run of mixed characters.
+func looksLikeKey(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, "_"), func(word string) bool {
+		return len(word) >= 20 && (strings.ContainsAny(word, digits) || strings.ContainsAny(word, upper) && strings.ContainsAny(word, lower))
+	})
+}
+
+// withoutKeys keeps a pasted key out of the mistakes, which quote their lines
+// and end up in CI logs. Any mistake may be on its line: api_key is an unknown key.
+func withoutKeys(mistakes fault.List) fault.List {
+	credential := regexp.MustCompile(`(?i)(?:key|token|password|authorization|bearer)[\w-]*["']?\s*[:=]|[^\s/]@|\bsk-`)
+	word := regexp.MustCompile(`[\w+=-]{20,}`)
+	for _, mistake := range mistakes {
+		if credential.MatchString(mistake.Pos.Source) || slices.ContainsFunc(word.FindAllString(mistake.Pos.Source, -1), looksLikeKey) {
+			mistake.Pos.Source = ""
+			mistake.Message = word.ReplaceAllString(mistake.Message, "...")
+			if strings.Contains(mistake.Hint, "put the value in quotes") {
+				mistake.Hint = "put the value in quotes"
+			}
+		}
+		if strings.HasPrefix(mistake.Message, `unknown key "api_key"`) {
+			mistake.Hint = "keep the key in an environment variable, and name that in api_key_env"
+		}
+	}
+	return mistakes
+}

@@ -1,0 +1,172 @@
+package policy
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/yamlx"
+)
+
+const (
+	folderName = ".b3ubot"
+	fileName   = "policy.yaml"
+)
+
+// Open loads the user's policy, the workspace's and those of the folders above
+// it. One below loads when a path under it is first checked.
+func Open(root string, user File) (*Set, error) {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return nil, fault.New(fault.Usage, "can't find the workspace: %w", err).WithHint("name it with --workspace")
+	}
+	if resolved, err := filepath.EvalSymlinks(root); err == nil {
+		root = resolved
+	}
+	s := &Set{root: root}
+	layers := s.userLayers(&user)
+	for dir, prefix, up := root, "", ""; ; up += "../" {
+		found, err := s.load(dir, up+folderName)
+		if err != nil {
+			return nil, err
+		}
+		if found != nil {
+			layers = append(layers, layer{rules: found, prefix: fold(prefix)})
+		}
+		if filepath.Dir(dir) == dir {
+			break
+		}
+		dir, prefix = filepath.Dir(dir), path.Join(filepath.Base(dir), prefix)
+	}
+	s.folders = map[string]folder{".": {layers: layers}}
+	return s, nil
+}
+
+// userLayers applies the user's patterns from the workspace. What they forbid
+// also counts from the top of the git work tree around it, so that choosing a
+// denied folder as the workspace doesn't open it.
+func (s *Set) userLayers(user *File) []layer {
+	own := s.add(user)
+	if own.allow == nil && len(user.Deny)+len(user.Confirm)+len(user.LocalOnly) == 0 {
+		return nil
+	}
+	layers := []layer{{rules: own}}
+	for dir, prefix := s.root, ""; filepath.Dir(dir) != dir; dir, prefix = filepath.Dir(dir), path.Join(filepath.Base(dir), prefix) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
+			continue
+		}
+		if prefix != "" {
+			layers = append(layers, layer{rules: &rules{deny: own.deny, confirm: own.confirm, localOnly: own.localOnly}, prefix: fold(prefix)})
+		}
+		break
+	}
+	return layers
+}
+
+func (s *Set) folder(dir string) folder {
+	s.mu.RLock()
+	known, ok := s.folders[dir]
+	s.mu.RUnlock()
+	if ok {
+		return known
+	}
+	found := s.folder(path.Dir(dir))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known, ok := s.folders[dir]; ok {
+		return known
+	}
+	if found.err == nil {
+		var own *rules
+		if own, found.err = s.load(filepath.Join(s.root, filepath.FromSlash(dir)), dir+"/"+folderName); own != nil {
+			found.layers = append(slices.Clip(found.layers), layer{rules: own, depth: 1 + strings.Count(dir, "/")})
+		}
+	}
+	s.folders[dir] = found
+	return found
+}
+
+// load reads the policy of one folder, if it has one. Messages call its .b3ubot folder shown.
+func (s *Set) load(dir, shown string) (*rules, error) {
+	file, err := read(filepath.Join(dir, folderName), shown)
+	if err != nil {
+		mistakes := fault.All(err)
+		for _, mistake := range mistakes {
+			mistake.Fatal, mistake.Cause = true, nil // a missing policy must not pass for a missing workspace file
+		}
+		return nil, mistakes
+	}
+	if file == nil {
+		return nil, nil
+	}
+	s.files = append(s.files, shown+"/"+fileName)
+	return s.add(file), nil
+}
+
+func read(dir, shown string) (*File, error) {
+	if present, err := holdsPolicy(dir, shown); !present {
+		return nil, err
+	}
+	name := shown + "/" + fileName
+	data, err := yamlx.ReadFile(filepath.Join(dir, fileName), name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, dangling(name)
+	} else if err != nil {
+		return nil, err
+	}
+	var file File
+	err = yamlx.Load(name, data, &file)
+	if _, linkErr := os.Readlink(filepath.Join(dir, fileName)); err != nil && linkErr == nil {
+		// The link may lead to a secret file, whose lines the mistakes would quote.
+		return nil, fault.At(fault.Position{File: name, Line: fault.From(err).Pos.Line}, "this link leads to a file that is not a valid policy").
+			WithHint("mend that file; copy it here to see each mistake")
+	}
+	return &file, err
+}
+
+// holdsPolicy looks in a .b3ubot folder. Whatever may be a policy and can't be used as one is an error.
+func holdsPolicy(dir, shown string) (bool, error) {
+	if _, err := os.Lstat(dir); err != nil {
+		return false, nil // there is none, or nothing beside it can be opened either
+	}
+	if info, err := os.Stat(dir); err != nil {
+		return false, dangling(shown)
+	} else if !info.IsDir() {
+		return false, nil
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return false, fault.New(fault.Usage, "can't look for a policy in %s: %w", shown, errors.Unwrap(err)).WithHint("make the folder readable")
+	}
+	present := false
+	for _, entry := range entries {
+		if entry.Name() == fileName {
+			present = true
+		} else if !entry.IsDir() && Misnamed(entry.Name(), "policy", "policies") {
+			return false, fault.At(fault.Position{File: shown + "/" + entry.Name()}, "this looks like a policy, but only %s is read", fileName).
+				WithHint("rename it to %s, or move it out of %s", fileName, shown)
+		}
+	}
+	return present, nil
+}
+
+func dangling(name string) error {
+	return fault.New(fault.Usage, "%s is a link that leads nowhere, so its policy can't be read", name).WithHint("mend the link, or remove it")
+}
+
+// Misnamed says whether a file's name looks like an attempt at STEM.yaml. Backups and examples don't.
+func Misnamed(name string, stems ...string) bool {
+	name = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), ".")
+	stem, extensions, _ := strings.Cut(name, ".")
+	for extension := range strings.SplitSeq(extensions, ".") {
+		if !slices.Contains([]string{"", "yaml", "yml", "yam", "ymal", "yalm", "json", "toml", "txt"}, extension) {
+			return false
+		}
+	}
+	return len(fault.Near(stem, stems)) > 0
+}

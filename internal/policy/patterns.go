@@ -1,0 +1,173 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/git-pkgs/gitignore"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/yamlx"
+)
+
+// fold makes names equal that a case-insensitive or normalising disk takes as one.
+func fold(name string) string {
+	for i := range len(name) {
+		if name[i] >= 0x80 {
+			return norm.NFC.String(strings.ToLower(strings.ToUpper(norm.NFD.String(name))))
+		}
+	}
+	return strings.ToLower(name)
+}
+
+// line is a pattern as a line of a gitignore file. Git would never match "./a", and would take "#a" for a comment.
+func line(pattern string) string {
+	pattern, negated := strings.CutPrefix(fold(strings.TrimLeft(strings.TrimRight(pattern, "\n"), " ")), "!")
+	switch {
+	case pattern == "." || pattern == "./" || pattern == "/":
+		pattern = "*"
+	case strings.HasPrefix(pattern, "./"):
+		pattern = pattern[1:]
+	case strings.HasPrefix(pattern, "#"):
+		pattern = `\` + pattern
+	}
+	if negated {
+		return "!" + pattern
+	}
+	return pattern
+}
+
+// checkPattern refuses what looks like a rule and would match nothing.
+func checkPattern(pattern yamlx.Located) *fault.Error {
+	text := strings.TrimPrefix(line(pattern.Text), "!")
+	mistake := func(problem, hint string) *fault.Error {
+		return fault.At(pattern.Pos, "the pattern %q %s", pattern.Text, problem).WithHint("%s", hint)
+	}
+	_, escaped, _ := strings.Cut(text, `\`)
+	_, braced, _ := strings.Cut(text, "{")
+	braced, _, closed := strings.Cut(braced, "}")
+	parts := strings.Split(text, "/")
+	switch {
+	case strings.TrimSpace(text) == "":
+		return mistake("is empty", `remove it; a pattern that starts with "#" needs quotes`)
+	case strings.ContainsAny(text, "\r\n"), strings.Contains(text, ", "):
+		return mistake("looks like several patterns", `make each one an item of a list, as in [a/, b/]; write "," in a name as [,]`)
+	case strings.HasPrefix(text, "~/"), slices.Contains(parts, ".."):
+		return mistake("leads out of the folder that the policy covers", "write it relative to that folder, or put a .b3ubot/policy.yaml in the other one")
+	case slices.Contains(parts, "."), strings.Contains(text, "//"):
+		return mistake(`holds "/./" or "//", which no path does`, "write a single / between names")
+	case strings.HasSuffix(text, `\`), strings.IndexFunc(escaped, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) == 0:
+		return mistake("uses a backslash between names", "write / on every system")
+	case closed && strings.Contains(braced, ","):
+		return mistake("uses {a,b}, which gitignore syntax doesn't have", "write one pattern for each choice")
+	}
+	if _, err := path.Match(strings.NewReplacer("[]", `[\]`, "[!]", `[!\]`, "-", "a").Replace(text), ""); err != nil {
+		return mistake("has a [ that is never closed", `close it, or write \[ for the character`)
+	}
+	if problems := newMatcher([]string{text}).Errors(); len(problems) > 0 {
+		return mistake("is not valid: "+problems[0].Message, "use gitignore syntax")
+	}
+	return nil
+}
+
+func newMatcher(lines []string) *gitignore.Matcher {
+	matcher := gitignore.New("")
+	matcher.AddPatterns([]byte(strings.Join(lines, "\n")), "")
+	return matcher
+}
+
+// patterns is one key of one file. Each has its own matcher, so a "!" reaches no other's rules.
+type patterns struct {
+	rules   []Rule // one for each line
+	lines   []string
+	matcher *gitignore.Matcher
+}
+
+func newPatterns(key string, list []yamlx.Located) patterns {
+	if len(list) == 0 {
+		return patterns{}
+	}
+	var p patterns
+	for _, pattern := range list {
+		p.rules = append(p.rules, Rule{Key: key, Pattern: pattern.Text, Pos: pattern.Pos})
+		p.lines = append(p.lines, line(pattern.Text))
+	}
+	p.matcher = newMatcher(p.lines)
+	return p
+}
+
+// match is the rule that covers a folded path, or nil.
+func (p patterns) match(name string, isDir bool) *Rule {
+	if p.matcher == nil || !p.matcher.MatchPath(name, isDir) {
+		return nil
+	}
+	if isDir {
+		name += "/"
+	}
+	return &p.rules[min(max(p.matcher.MatchDetail(name).Line, 1), len(p.rules))-1]
+}
+
+// allowList is `allow`. A "!" pattern always takes away, even inside an allowed
+// folder, where git's own order of rules would let it do nothing.
+type allowList struct {
+	rule             Rule
+	allowed, exclude patterns
+}
+
+func newAllowList(list []yamlx.Located, pos fault.Position) *allowList {
+	if list == nil {
+		return nil
+	}
+	var allowed, excluded []yamlx.Located
+	for _, pattern := range list {
+		if text, negated := strings.CutPrefix(strings.TrimLeft(pattern.Text, " "), "!"); negated {
+			excluded = append(excluded, yamlx.Located{Text: text, Pos: pattern.Pos})
+		} else {
+			allowed = append(allowed, pattern)
+		}
+	}
+	a := &allowList{rule: listRule("allow", list, pos), allowed: newPatterns("allow", allowed), exclude: newPatterns("allow", excluded)}
+	for i := range a.exclude.rules {
+		a.exclude.rules[i].Pattern = "!" + a.exclude.rules[i].Pattern
+	}
+	return a
+}
+
+// refuse is the rule that keeps a folded path out, or nil.
+func (a *allowList) refuse(name string, isDir bool) *Rule {
+	if a == nil {
+		return nil
+	}
+	if rule := a.exclude.match(name, isDir); rule != nil {
+		return rule
+	}
+	if a.allowed.match(name, isDir) != nil ||
+		isDir && slices.ContainsFunc(a.allowed.lines, func(pattern string) bool { return mayMatchUnder(pattern, name) }) {
+		return nil
+	}
+	return &a.rule
+}
+
+// mayMatchUnder says whether a pattern could match something inside dir.
+func mayMatchUnder(pattern, dir string) bool {
+	pattern = strings.TrimSuffix(pattern, "/")
+	if !strings.Contains(pattern, "/") {
+		return true // it matches at any depth
+	}
+	parts := strings.Split(strings.TrimPrefix(pattern, "/"), "/")
+	for i, name := range strings.Split(dir, "/") {
+		if i == len(parts) {
+			return false
+		}
+		if parts[i] == "**" {
+			return true
+		}
+		if matched, err := path.Match(strings.ReplaceAll(parts[i], "[!", "[^"), name); err == nil && !matched {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,173 @@
+// Package policy decides what a team or a user forbids: paths, providers and budgets.
+//
+//	set, err := policy.Open(root, config.Policy)
+//	verdict, err := set.Check("data/users.sql", false)
+//	if verdict.Deny != nil { ... }
+//
+// Every file is judged by itself and the strictest answer wins, so one policy can't loosen another.
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/yamlx"
+)
+
+// Rule is one entry of a policy.
+type Rule struct {
+	Key     string
+	Pattern string // or the key's value, where that isn't a pattern
+	Pos     fault.Position
+}
+
+// String names the rule, its file and its line, as in `deny: *.sql (.b3ubot/policy.yaml:1)`.
+func (r Rule) String() string {
+	place := fault.Position{File: r.Pos.File, Line: r.Pos.Line}
+	return fmt.Sprintf("%s: %s (%s)", r.Key, r.Pattern, cmp.Or(place.String(), "your config"))
+}
+
+// listRule stands for a whole list of what is permitted.
+func listRule(key string, list []yamlx.Located, pos fault.Position) Rule {
+	texts := make([]string, len(list))
+	for i, item := range list {
+		texts[i] = item.Text
+	}
+	return Rule{Key: key, Pattern: "[" + strings.Join(texts, ", ") + "]", Pos: pos}
+}
+
+// Verdict holds the rules that cover a path. Deny is also set for a path that `allow` leaves out.
+type Verdict struct{ Deny, Confirm, LocalOnly *Rule }
+
+// Limits are the strictest settings of the policies loaded so far. A nil rule means no limit.
+type Limits struct {
+	MaxCalls      int
+	MaxCost       *float64
+	CallsRule     *Rule
+	CostRule      *Rule
+	RefuseSecrets *Rule
+	Redact        []yamlx.Located // only ever grows, at its end
+}
+
+// Set is every policy that bears on a workspace. It is safe for goroutines.
+type Set struct {
+	root string
+
+	mu      sync.RWMutex
+	folders map[string]folder // by path from the root
+	loaded  []*File
+	files   []string
+	limits  Limits
+}
+
+// folder holds the policies that cover the paths in one folder.
+type folder struct {
+	layers []layer
+	err    error
+}
+
+// layer is one policy, and how a path from the root becomes one from the policy's folder.
+type layer struct {
+	*rules
+	prefix string // folded; for a policy above the root
+	depth  int    // leading names to drop; for a policy below it
+}
+
+type rules struct {
+	deny, confirm, localOnly patterns
+	allow                    *allowList
+}
+
+// Check judges a path from the root, written with slashes. A folder that may
+// hold allowed files is not denied. The error is a policy on the way that can't be used.
+func (s *Set) Check(rel string, isDir bool) (Verdict, error) {
+	rel = path.Clean(rel)
+	if path.IsAbs(rel) || rel == ".." || strings.HasPrefix(rel, "../") {
+		return Verdict{}, nil
+	}
+	parent := s.folder(path.Dir(rel))
+	var verdict Verdict
+	if len(parent.layers) > 0 {
+		name := fold(rel)
+		for _, layer := range parent.layers {
+			layer.judge(name, isDir, &verdict)
+		}
+	}
+	if verdict.Deny != nil {
+		return verdict, nil // nothing in a denied folder is quoted, not even a broken policy
+	}
+	return verdict, parent.err
+}
+
+func (l layer) judge(name string, isDir bool, v *Verdict) {
+	for range l.depth {
+		_, name, _ = strings.Cut(name, "/")
+	}
+	if l.prefix != "" {
+		name = path.Join(l.prefix, name)
+	}
+	if name == "." {
+		return
+	}
+	if v.Deny == nil {
+		v.Deny = cmp.Or(l.deny.match(name, isDir), l.allow.refuse(name, isDir))
+	}
+	v.Confirm = cmp.Or(v.Confirm, l.confirm.match(name, isDir))
+	v.LocalOnly = cmp.Or(v.LocalOnly, l.localOnly.match(name, isDir))
+}
+
+// Limits are the strictest of all the policies loaded so far.
+func (s *Set) Limits() Limits {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	limits := s.limits
+	limits.Redact = slices.Clip(limits.Redact)
+	return limits
+}
+
+// Provider is the loaded rule that forbids a real provider, or nil.
+func (s *Set) Provider(name string) *Rule {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, file := range s.loaded {
+		if file.Providers != nil && !slices.ContainsFunc(file.Providers, func(p yamlx.Located) bool { return p.Text == name }) {
+			rule := listRule("providers", file.Providers, file.places["providers"])
+			return &rule
+		}
+	}
+	return nil
+}
+
+// Files names the policy files loaded so far, as messages do.
+func (s *Set) Files() []string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Clone(s.files)
+}
+
+// add takes on a file's limits, and compiles its patterns. The caller holds the lock.
+func (s *Set) add(f *File) *rules {
+	s.loaded = append(s.loaded, f)
+	rule := func(key, value string) *Rule { return &Rule{Key: key, Pattern: value, Pos: f.places[key]} }
+	limits := &s.limits
+	if f.MaxCalls > 0 && (limits.CallsRule == nil || f.MaxCalls < limits.MaxCalls) {
+		limits.MaxCalls, limits.CallsRule = f.MaxCalls, rule("max_calls", strconv.Itoa(f.MaxCalls))
+	}
+	if f.MaxCost != nil && (limits.CostRule == nil || *f.MaxCost < *limits.MaxCost) {
+		limits.MaxCost, limits.CostRule = f.MaxCost, rule("max_cost", strconv.FormatFloat(*f.MaxCost, 'f', -1, 64))
+	}
+	if f.OnSecret == "refuse" && limits.RefuseSecrets == nil {
+		limits.RefuseSecrets = rule("on_secret", f.OnSecret)
+	}
+	limits.Redact = append(limits.Redact, f.Redact...)
+	return &rules{
+		deny: newPatterns("deny", f.Deny), confirm: newPatterns("confirm", f.Confirm),
+		localOnly: newPatterns("local_only", f.LocalOnly), allow: newAllowList(f.Allow, f.places["allow"]),
+	}
+}
