@@ -1,0 +1,119 @@
+// Package anthropic is the provider for Anthropic's messages API.
+//
+//	provider := anthropic.New(anthropic.Options{Key: key, KeyEnv: "ANTHROPIC_API_KEY"})
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/b3ubot/b3ubot/pal"
+	"github.com/b3ubot/b3ubot/pal/internal/adapt"
+)
+
+// DefaultURL is Anthropic's own address.
+const DefaultURL = "https://api.anthropic.com"
+
+// defaultMaxTokens leaves room for reasoning and several whole files. The API demands a cap.
+const defaultMaxTokens = 32000
+
+// Options is all that the provider knows: it reads no variable and no file.
+type Options struct {
+	BaseURL string // empty means DefaultURL
+	Key     string // empty sends none
+	KeyEnv  string // the variable to name when the key is rejected
+}
+
+// New makes a provider.
+func New(options Options) pal.Provider {
+	// The SDK adds /v1 itself, and people used to other APIs type it.
+	options.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(options.BaseURL, DefaultURL), "/"), "/v1")
+	return &provider{options: options}
+}
+
+type provider struct {
+	options  Options
+	dialects sync.Map // by model, the dialect that last worked
+	// thoughts holds signed reasoning by the id of the tool call that followed
+	// it. The API wants it back with that call's result.
+	thoughts sync.Map
+}
+
+// dialect is where models and gateways differ.
+type dialect struct {
+	maxTokens    int  // the cap for a request that sets none
+	schemaInText bool // output_config is rejected
+	noThoughts   bool // returned reasoning is rejected
+}
+
+func (p *provider) Call(ctx context.Context, req pal.Request, wire pal.Wire) (pal.Response, error) {
+	first := dialect{maxTokens: defaultMaxTokens}
+	if known, ok := p.dialects.Load(req.Model); ok {
+		first = known.(dialect)
+	}
+	for d := first; ; {
+		resp, err := p.try(ctx, req, wire, d)
+		if err == nil {
+			if d != first {
+				p.dialects.Store(req.Model, d)
+			}
+			return resp, nil
+		}
+		// Each difference is tried once at most, so this ends.
+		switch limit := outputLimit(err); {
+		case req.MaxTokens == 0 && d.maxTokens == defaultMaxTokens && 0 < limit && limit < d.maxTokens:
+			d.maxTokens = limit
+		case d.nativeSchema(req) && adapt.Rejects(err, "output_config", "output format", "schema", "grammar", "structured output"):
+			d.schemaInText = true
+		case !d.noThoughts && len(req.Tools) > 0 && adapt.Rejects(err, "thinking"):
+			d.noThoughts = true
+		default:
+			return pal.Response{}, adapt.Explain(err, req.Model, p.options.KeyEnv)
+		}
+	}
+}
+
+// outputLimit reads a model's own limit from "max_tokens: 32000 > 8192, which is ...", or gives zero.
+func outputLimit(err error) (limit int) {
+	if adapt.Rejects(err, "max_tokens") {
+		_, _ = fmt.Sscanf(err.Error(), "max_tokens: %d > %d", new(int), &limit)
+	}
+	return limit
+}
+
+func (d dialect) nativeSchema(req pal.Request) bool {
+	return !d.schemaInText && adapt.ClosedSchema(req.Schema, false)
+}
+
+func (p *provider) try(ctx context.Context, req pal.Request, wire pal.Wire, d dialect) (pal.Response, error) {
+	var raw *http.Response
+	options := []option.RequestOption{
+		option.WithBaseURL(p.options.BaseURL), option.WithHTTPClient(wire.HTTP),
+		option.WithMaxRetries(0), option.WithoutOpenTelemetry(), option.WithResponseInto(&raw),
+	}
+	if p.options.Key != "" {
+		options = append(options, option.WithAPIKey(p.options.Key))
+	}
+	// The service's own constructor, unlike NewClient, reads no variables and no profiles.
+	service := sdk.NewMessageService(options...)
+	stream := service.NewStreaming(ctx, p.params(req, d))
+	defer stream.Close()
+	if err := adapt.Stream(raw, stream.Err()); err != nil {
+		return pal.Response{}, err
+	}
+	var r reply
+	if err := r.read(raw, wire); err != nil {
+		return pal.Response{}, err
+	}
+	resp := adapt.Finish(req, r.text.String(), r.calls, r.stop(), r.usage())
+	if len(resp.ToolCalls) > 0 && len(r.thoughts) > 0 {
+		p.thoughts.Store(resp.ToolCalls[0].ID, r.thoughts)
+	}
+	return resp, nil
+}

@@ -1,0 +1,108 @@
+package anthropic
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
+	"github.com/b3ubot/b3ubot/pal"
+	"github.com/b3ubot/b3ubot/pal/internal/adapt"
+)
+
+type block = sdk.ContentBlockParamUnion
+
+func (p *provider) params(req pal.Request, d dialect) sdk.MessageNewParams {
+	params := sdk.MessageNewParams{Model: req.Model, MaxTokens: int64(cmp.Or(req.MaxTokens, d.maxTokens))}
+	system := req.System
+	if d.nativeSchema(req) {
+		// As raw JSON, because a map would reorder the properties that the model fills in turn.
+		format := `{"type":"json_schema","schema":` + string(req.Schema) + `}`
+		params.OutputConfig.Format = param.Override[sdk.JSONOutputFormatParam](json.RawMessage(format))
+	} else {
+		system = adapt.SystemWithSchema(req)
+	}
+	if strings.TrimSpace(system) != "" {
+		// The tools and the system text are the same for each item of a run.
+		params.System = []sdk.TextBlockParam{{Text: system, CacheControl: sdk.NewCacheControlEphemeralParam()}}
+	}
+	for _, tool := range req.Tools {
+		params.Tools = append(params.Tools, sdk.ToolUnionParam{OfTool: &sdk.ToolParam{
+			Name: tool.Name, Description: sdk.String(tool.Description),
+			InputSchema: param.Override[sdk.ToolInputSchemaParam](tool.Parameters),
+		}})
+	}
+	params.Messages = p.messages(req, d)
+	return params
+}
+
+// messages groups the entries into turns that alternate.
+func (p *provider) messages(req pal.Request, d dialect) (list []sdk.MessageParam) {
+	var turn []block
+	for i, entry := range req.Context {
+		turn = append(turn, p.blocks(entry, d)...)
+		last, fromModel := i+1 == len(req.Context), entry.Role == pal.Assistant
+		if !last && fromModel == (req.Context[i+1].Role == pal.Assistant) {
+			continue
+		}
+		if len(turn) == 0 { // the API rejects an empty turn
+			turn = []block{sdk.NewTextBlock("(empty)")}
+		}
+		// Writing the cache costs extra, so only a conversation that is likely to go on is kept.
+		if last && (len(req.Tools) > 0 || len(list) > 0) {
+			markForCache(turn[len(turn)-1])
+		}
+		if fromModel {
+			list = append(list, sdk.NewAssistantMessage(turn...))
+		} else {
+			list = append(list, sdk.NewUserMessage(turn...))
+		}
+		turn = nil
+	}
+	return list
+}
+
+func markForCache(b block) {
+	switch {
+	case b.OfText != nil:
+		b.OfText.CacheControl = sdk.NewCacheControlEphemeralParam()
+	case b.OfToolResult != nil:
+		b.OfToolResult.CacheControl = sdk.NewCacheControlEphemeralParam()
+	}
+}
+
+func (p *provider) blocks(entry pal.Entry, d dialect) (list []block) {
+	text := entry.Text()
+	blank := strings.TrimSpace(text) == "" // the API rejects such a text block
+	if entry.Role == pal.ToolResult {
+		if blank {
+			text = "(empty)"
+		}
+		return []block{sdk.NewToolResultBlock(entry.ToolCallID, text, entry.IsError)}
+	}
+	if len(entry.ToolCalls) > 0 && !d.noThoughts {
+		list = p.thoughtsBefore(entry.ToolCalls[0].ID)
+	}
+	if !blank {
+		list = append(list, sdk.NewTextBlock(text))
+	}
+	for _, call := range entry.ToolCalls {
+		list = append(list, sdk.NewToolUseBlock(call.ID, call.Arguments, call.Name))
+	}
+	return list
+}
+
+func (p *provider) thoughtsBefore(callID string) (list []block) {
+	kept, _ := p.thoughts.Load(callID)
+	thoughts, _ := kept.([]thought)
+	for _, t := range thoughts {
+		switch {
+		case t.redacted != "":
+			list = append(list, sdk.NewRedactedThinkingBlock(t.redacted))
+		case t.signature != "":
+			list = append(list, sdk.NewThinkingBlock(t.signature, string(t.text)))
+		}
+	}
+	return list
+}
