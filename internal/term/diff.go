@@ -1,0 +1,169 @@
+package term
+
+import (
+	"io/fs"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/b3ubot/b3ubot/internal/diff"
+)
+
+// files draws a unified diff for a person, with a blank line around each file.
+func (p palette) files(files []compared) string {
+	var out strings.Builder
+	for _, f := range files {
+		out.WriteString("\n" + p.file(f))
+	}
+	if len(files) > 0 {
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+func (p palette) file(f compared) string {
+	return p.heading(f.Change) + strings.Join(p.hunks(f), "")
+}
+
+func (p palette) heading(c Change) string {
+	before, after := "a/"+c.Path, "b/"+c.Path
+	switch c.Op {
+	case "create":
+		before = "/dev/null"
+	case "delete":
+		after = "/dev/null"
+	case "move":
+		before = "a/" + c.From
+	}
+	heading := p.paint(Bold, "--- "+escapeLine(before)) + "\n" + p.paint(Bold, "+++ "+escapeLine(after))
+	if notes := c.notes(); len(notes) > 0 {
+		heading += "  " + p.paint(Yellow, "("+strings.Join(notes, ", ")+")")
+	}
+	return heading + "\n"
+}
+
+// hunks draws each hunk of f, headed by the declaration that it lies in.
+func (p palette) hunks(f compared) []string {
+	if len(f.hunks) == 0 {
+		return nil
+	}
+	old := diff.Lines(f.Old)
+	pen := pen{palette: p, link: (f.OldMode|f.NewMode)&fs.ModeSymlink != 0}
+	pen.oldCR, pen.newCR = !strings.Contains(f.Old, "\n"), !strings.Contains(f.New, "\n")
+	if len(old) > 0 {
+		pen.usual = pen.row(diff.Line{Kind: diff.Kept, Text: old[0]}).ending
+	}
+	drawn := make([]string, len(f.hunks))
+	section, scanned := "", 0
+	for i, hunk := range f.hunks {
+		for ; scanned < hunk.OldStart; scanned++ {
+			if r, _ := utf8.DecodeRuneInString(old[scanned]); unicode.IsLetter(r) || r == '_' {
+				section = old[scanned]
+			}
+		}
+		header := p.paint(Cyan, hunk.Header())
+		if section != "" {
+			header += " " + p.paint(Dim, fit(escapeLine(strings.Join(strings.Fields(section), " ")), 56))
+		}
+		drawn[i] = header + "\n" + pen.lines(hunk.Lines)
+	}
+	return drawn
+}
+
+// pen draws the lines of one file.
+type pen struct {
+	palette
+	link         bool
+	oldCR, newCR bool   // that side's lines end in a lone CR
+	usual        string // the ending of the old file's first line
+}
+
+// row is a line on its way to the screen.
+type row struct {
+	kind   diff.Kind
+	spans  []span
+	text   string
+	ending string // LF, CRLF, CR or ""
+}
+
+func (p pen) row(line diff.Line) row {
+	r := row{kind: line.Kind, text: line.Text}
+	if text, found := strings.CutSuffix(line.Text, "\r\n"); found {
+		r.text, r.ending = text, "CRLF"
+	} else if text, found := strings.CutSuffix(line.Text, "\n"); found {
+		r.text, r.ending = text, "LF"
+	} else if text, found := strings.CutSuffix(line.Text, "\r"); found && (line.Kind == diff.Added && p.newCR || line.Kind != diff.Added && p.oldCR) {
+		r.text, r.ending = text, "CR"
+	}
+	r.spans = []span{{text: r.text}}
+	return r
+}
+
+func (p pen) lines(lines []diff.Line) string {
+	var out strings.Builder
+	for len(lines) > 0 {
+		var rows []row // a run of kept lines, or of changed ones
+		for kept := lines[0].Kind == diff.Kept; len(lines) > 0 && kept == (lines[0].Kind == diff.Kept); lines = lines[1:] {
+			rows = append(rows, p.row(lines[0]))
+		}
+		highlight(rows)
+		showEndings := rows[0].kind != diff.Kept && p.endingsDiffer(rows)
+		for _, r := range rows {
+			p.draw(&out, r, showEndings)
+		}
+	}
+	return out.String()
+}
+
+// endingsDiffer says whether a block's line endings are part of what changes.
+func (p pen) endingsDiffer(rows []row) bool {
+	expected := p.usual
+	if rows[0].kind == diff.Removed && rows[0].ending != "" {
+		expected = rows[0].ending
+	}
+	for _, r := range rows {
+		if expected != "" && r.ending != "" && r.ending != expected {
+			return true
+		}
+	}
+	return false
+}
+
+func (p pen) draw(out *strings.Builder, r row, showEnding bool) {
+	var base, stress Style
+	switch r.kind {
+	case diff.Added:
+		base, stress = Green, addedWord
+	case diff.Removed:
+		base, stress = Red, removedWord
+	}
+	if r.spans[0].changed {
+		r.spans = append([]span{{}}, r.spans...)
+	}
+	r.spans[0].text = string(r.kind) + r.spans[0].text
+	for _, s := range r.spans {
+		if s.changed {
+			out.WriteString(p.code(stress, s.text))
+		} else {
+			out.WriteString(p.code(base, s.text))
+		}
+	}
+	if showEnding && r.ending != "" {
+		out.WriteString(p.paint(stress, "<"+r.ending+">"))
+	}
+	out.WriteByte('\n')
+	if r.ending == "" && !p.link {
+		out.WriteString(p.paint(Dim, `\ No newline at end of file`) + "\n")
+	}
+}
+
+// code paints a file's text, with its escapes in a colour that the text itself can't have.
+func (p palette) code(style Style, text string) string {
+	return p.paint(style, escapeWith(text, "\t", func(escape string) string {
+		if !p.colour {
+			return escape
+		}
+		around := styles()[style]
+		return around.off + p.paint(escaped, escape) + around.on
+	}))
+}

@@ -1,0 +1,155 @@
+package term
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/diff"
+)
+
+// Change is one file of a diff. Old and New come from text.Display.
+type Change struct {
+	diff.File
+	Confirm string // why it needs a yes of its own, or ""
+	Warning string
+}
+
+// compared is a Change with its hunks.
+type compared struct {
+	Change
+	hunks []diff.Hunk
+}
+
+func compare(changes []Change) []compared {
+	files := make([]compared, len(changes))
+	for i, change := range changes {
+		files[i].Change = change
+		if !files[i].binaryGone() {
+			files[i].hunks = diff.Hunks(change.Old, change.New)
+		}
+	}
+	return files
+}
+
+// binaryGone is the one case in which content isn't shown: nothing of it will be written.
+func (c Change) binaryGone() bool { return c.Op == "delete" && strings.Contains(c.Old, "\x00") }
+
+// seen is what has already appeared on a terminal, so that a question shows only the rest.
+type seen struct {
+	diffs    map[diff.File]bool
+	warnings map[string]bool
+}
+
+// Diff shows changes: a summary on standard error, then the diff on standard output.
+// That is exactly patch, unless it is a terminal or colour was forced.
+func (t *Terminal) Diff(changes []Change, patch string) {
+	drawn := t.out.terminal || t.out.colour
+	var files []compared
+	if drawn || !t.opts.Quiet {
+		files = compare(changes)
+	}
+	if !t.opts.Quiet && len(files) > 0 {
+		t.write(t.err, t.err.summary(files))
+	}
+	if drawn {
+		patch = t.out.files(files)
+	}
+	t.write(t.out, patch)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.out.terminal {
+		t.seen.diffs = make(map[diff.File]bool, len(changes))
+		for _, change := range changes {
+			t.seen.diffs[change.File] = true
+		}
+	}
+	t.seen.warnings = map[string]bool{}
+	for _, change := range changes {
+		if change.Warning != "" {
+			_ = t.writeLocked(t.err, t.warning(t.err, change.warning()))
+			t.seen.warnings[change.warning()] = t.err.terminal
+		}
+	}
+}
+
+func (c Change) warning() string {
+	if strings.Contains(c.Warning, c.Path) {
+		return c.Warning
+	}
+	return escapeLine(c.Path) + ": " + c.Warning
+}
+
+// summary lists each file with its counts, and the totals if there are several.
+func (p palette) summary(files []compared) string {
+	rows := make([][]cell, len(files))
+	allAdded, allRemoved := 0, 0
+	for i, f := range files {
+		added, removed := diff.Count(f.hunks)
+		allAdded, allRemoved = allAdded+added, allRemoved+removed
+		notes := f.notes()
+		if f.Confirm != "" {
+			notes = append(notes, "needs its own approval")
+		}
+		rows[i] = []cell{p.cell(f.style(), f.Op), p.cell(Bold, f.name()), p.counts(added, removed), p.cell(Yellow, strings.Join(notes, ", "))}
+	}
+	if len(files) == 1 {
+		return align("", rows)
+	}
+	return fmt.Sprintf("%s  %s\n%s", p.paint(Bold, plural(len(files), "file")), p.counts(allAdded, allRemoved).text, align("  ", rows))
+}
+
+func (p palette) counts(added, removed int) cell {
+	plus, minus := p.cell(Green, "+"+grouped(added)), p.cell(Red, "-"+grouped(removed))
+	switch {
+	case added == 0 && removed == 0:
+		return cell{}
+	case removed == 0:
+		return plus
+	case added == 0:
+		return minus
+	}
+	return cell{plus.text + " " + minus.text, plus.width + 1 + minus.width}
+}
+
+func (c Change) style() Style {
+	switch c.Op {
+	case "create":
+		return Green
+	case "delete":
+		return Red
+	}
+	return Cyan
+}
+
+func (c Change) name() string {
+	if c.Op == "move" {
+		return escapeLine(c.From) + " -> " + escapeLine(c.Path)
+	}
+	return escapeLine(c.Path)
+}
+
+// notes say what the lines of a diff can't.
+func (c Change) notes() []string {
+	var notes []string
+	note := func(applies bool, text string) {
+		if applies {
+			notes = append(notes, text)
+		}
+	}
+	both := c.Op == "modify" || c.Op == "move"
+	wasLink, isLink := c.OldMode&fs.ModeSymlink != 0, c.NewMode&fs.ModeSymlink != 0
+	note(both && wasLink && !isLink, "no longer a symbolic link")
+	note(isLink || wasLink && !both, "symbolic link")
+	note(both && !wasLink && !isLink && c.OldMode.Perm() != c.NewMode.Perm(), fmt.Sprintf("mode %o -> %o", c.OldMode.Perm(), c.NewMode.Perm()))
+	note(c.Op == "create" && !isLink && c.NewMode&0o100 != 0, "executable")
+	note(!both && c.Old == "" && c.New == "", "empty")
+	note(c.binaryGone() || c.Old != c.New && strings.Contains(c.New, "\x00"), "binary")
+	note(c.Op == "modify" && c.Old == c.New && c.OldMode == c.NewMode, "encoding only")
+	note(both && c.Old != c.New && withLF(c.Old) == withLF(c.New), "line endings only")
+	return notes
+}
+
+func withLF(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
