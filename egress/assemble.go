@@ -1,0 +1,177 @@
+package egress
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/b3ubot/b3ubot/egress/internal/journal"
+)
+
+// The kinds of line in a journal. Those of facts are named for their list in the record.
+const (
+	kindRun       = "run"
+	kindCall      = "call"
+	kindAttempt   = "attempt"
+	kindResult    = "result"
+	kindAnswer    = "answer"
+	kindRead      = "files_read"
+	kindRedaction = "redactions"
+	kindCommand   = "commands"
+	kindChange    = "changes"
+	kindNotes     = "notes"
+	kindEnd       = "end"
+)
+
+// errNoRun is the error for a journal with no whole line: its run died at birth.
+var errNoRun = errors.New("it names no run")
+
+// draft is a journal, sorted into the shape of a record. It holds where the
+// pieces stand and not their text, and splices them without parsing.
+type draft struct {
+	file     *os.File
+	head     *Record
+	end      *End
+	calls    map[int]*draftCall
+	facts    map[string][]journal.Span
+	notes    map[string]json.RawMessage
+	lastSend int64 // the offset of the last attempt
+
+	out     *bufio.Writer
+	scratch []byte
+	err     error
+}
+
+type draftCall struct {
+	head, answer journal.Span
+	attempts     map[int][]journal.Span
+}
+
+// readDraft sorts an open journal, which must stay open until the draft is written.
+func readDraft(file *os.File) (*draft, error) {
+	d := &draft{
+		file: file, calls: map[int]*draftCall{}, facts: map[string][]journal.Span{}, notes: map[string]json.RawMessage{},
+	}
+	if err := journal.Scan(file, d.sort); err != nil {
+		return nil, err
+	}
+	switch {
+	case d.head != nil:
+		return d, nil
+	case len(d.calls)+len(d.facts) > 0:
+		return nil, errors.New("its first line is lost")
+	}
+	return nil, errNoRun
+}
+
+func (d *draft) sort(key journal.Key, data []byte, at journal.Span) error {
+	switch key.Kind {
+	case kindRun:
+		err := json.Unmarshal(data, &d.head)
+		if d.head != nil && d.head.Version > formatVersion {
+			return fmt.Errorf("%w (version %d)", errNewer, d.head.Version)
+		}
+		return err
+	case kindEnd:
+		return json.Unmarshal(data, &d.end)
+	case kindNotes:
+		return json.Unmarshal(data, &d.notes)
+	case kindCall:
+		d.call(key).head = at
+	case kindAnswer:
+		d.call(key).answer = at
+	case kindAttempt, kindResult:
+		call := d.call(key)
+		call.attempts[key.Attempt] = append(call.attempts[key.Attempt], at)
+		if key.Kind == kindAttempt {
+			d.lastSend = at.Offset
+		}
+	default:
+		d.facts[key.Kind] = append(d.facts[key.Kind], at)
+	}
+	return nil
+}
+
+func (d *draft) call(key journal.Key) *draftCall {
+	if d.calls[key.Call] == nil {
+		d.calls[key.Call] = &draftCall{attempts: map[int][]journal.Span{}}
+	}
+	return d.calls[key.Call]
+}
+
+// write streams the record, with a line for each call, attempt and fact. It
+// ends as otherwise says, unless the journal knows better.
+func (d *draft) write(w io.Writer, otherwise End) error {
+	d.out = bufio.NewWriterSize(w, 32<<10)
+	end := cmp.Or(d.end, &otherwise)
+	d.head.Outcome, d.head.Error, d.head.FailedItems = end.Outcome, end.Error, end.FailedItems
+	head := encodeRecord(d.head)
+	d.text(string(head[:len(head)-1]))
+	numbers := slices.Sorted(maps.Keys(d.calls))
+	d.list("calls", len(numbers), func(i int) { d.writeCall(d.calls[numbers[i]]) })
+	for _, kind := range []string{kindRead, kindRedaction, kindCommand, kindChange} {
+		d.list(kind, len(d.facts[kind]), func(i int) { d.writeFact(kind, d.facts[kind][i]) })
+	}
+	d.text(",\n\"notes\":" + string(encode(d.notes)) + "}\n")
+	return cmp.Or(d.err, d.out.Flush())
+}
+
+func (d *draft) writeCall(call *draftCall) {
+	d.text("{")
+	d.fields(call.head, `"step":""`)
+	numbers := slices.Sorted(maps.Keys(call.attempts))
+	d.list("attempts", len(numbers), func(i int) {
+		separator := "{"
+		for _, piece := range call.attempts[numbers[i]] {
+			d.text(separator)
+			d.fields(piece, "")
+			separator = ","
+		}
+		d.text("}")
+	})
+	d.text(",\n")
+	d.fields(call.answer, `"response":null,"usage":null`)
+	d.text("}")
+}
+
+func (d *draft) writeFact(kind string, at journal.Span) {
+	d.text("{")
+	d.fields(at, "")
+	if at.Offset > d.lastSend && (kind == kindRead || kind == kindCommand) {
+		d.text(`,"after_last_send":true`)
+	}
+	d.text("}")
+}
+
+func (d *draft) list(name string, length int, item func(i int)) {
+	d.text(",\n\"" + name + "\":[")
+	for i := range length {
+		if i > 0 {
+			d.text(",")
+		}
+		d.text("\n")
+		item(i)
+	}
+	d.text("]")
+}
+
+// fields copies an object less its braces, or writes missing if there is none.
+func (d *draft) fields(at journal.Span, missing string) {
+	if at.Length < len("{}") {
+		d.text(missing)
+		return
+	}
+	d.scratch = slices.Grow(d.scratch[:0], at.Length)[:at.Length]
+	if _, err := d.file.ReadAt(d.scratch, at.Offset); err != nil {
+		d.err = err
+	}
+	_, _ = d.out.Write(d.scratch[1 : at.Length-1]) // Flush reports a failure
+}
+
+func (d *draft) text(s string) { _, _ = d.out.WriteString(s) }

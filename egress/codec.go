@@ -1,0 +1,112 @@
+package egress
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+)
+
+var errNewer = errors.New("it was written by a newer b3ubot")
+
+// encode gives one line of JSON, with < and > left as they are for grep.
+func encode(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // only the trail's own types come here, their raw JSON made valid by scrub
+	}
+	return out.Bytes()[:out.Len()-1]
+}
+
+// encodeRecord writes a missing parent as null. The workspace stays near the
+// start, where [Trail.Latest] looks for it.
+func encodeRecord(record *Record) []byte {
+	return bytes.Replace(encode(record), []byte(`"parent":""`), []byte(`"parent":null`), 1)
+}
+
+// decodeRecord reads all of a record but its calls, which may not fit in
+// memory. Each time that call runs, it must take one value from the decoder.
+func decodeRecord(r io.Reader, call func(*json.Decoder) error) (*Record, error) {
+	decoder := json.NewDecoder(r)
+	record := &Record{}
+	fields := record.fields()
+	err := eachIn(decoder, '{', func() error {
+		name, err := decoder.Token()
+		switch {
+		case err != nil:
+			return err
+		case name == "calls":
+			return eachIn(decoder, '[', func() error { return call(decoder) })
+		case fields[name] == nil:
+			return skipValue(decoder)
+		}
+		if err := decoder.Decode(fields[name]); err != nil || record.Version <= formatVersion {
+			return err
+		}
+		return fmt.Errorf("%w (version %d)", errNewer, record.Version)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("text follows its end")
+	}
+	if record.Version < 1 || record.ID == "" {
+		return nil, errors.New("it has no version or no id")
+	}
+	return record, nil
+}
+
+// fields says where each of a record's values goes.
+func (r *Record) fields() map[json.Token]any {
+	return map[json.Token]any{
+		"version": &r.Version, "id": &r.ID, "timestamp": &r.Timestamp, "outcome": &r.Outcome, "parent": &r.Parent,
+		"workspace_root": &r.WorkspaceRoot, "provider": &r.Provider, "recipe": &r.Recipe, "settings": &r.Settings,
+		"error": &r.Error, "failed_items": &r.FailedItems, "pruned": &r.Pruned, "inputs": &r.Inputs,
+		"files_read": &r.FilesRead, "redactions": &r.Redactions, "commands": &r.Commands, "changes": &r.Changes,
+		"notes": &r.Notes,
+	}
+}
+
+// eachIn runs member for each member of the object or array that comes next.
+func eachIn(decoder *json.Decoder, open json.Delim, member func() error) error {
+	token, err := decoder.Token()
+	if err != nil || token == nil {
+		return err
+	}
+	if token != open {
+		return fmt.Errorf("expected %q at byte %d", open.String(), decoder.InputOffset())
+	}
+	for decoder.More() {
+		if err := member(); err != nil {
+			return err
+		}
+	}
+	_, err = decoder.Token()
+	return err
+}
+
+func skipValue(decoder *json.Decoder) error { return decoder.Decode(&ignored{}) }
+
+type ignored struct{}
+
+func (*ignored) UnmarshalJSON([]byte) error { return nil }
+
+// unreadable explains why a file of the trail can't be used. It passes nil on.
+func unreadable(path string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errNewer):
+		return fault.New(fault.Usage, "can't read %s: %w", path, err).WithHint("upgrade b3ubot; the file is left as it is")
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		err = errors.New("it ends too soon")
+	}
+	return fault.New(fault.Failed, "%s is damaged or can't be read: %w", path, err).
+		WithHint("restore it from a backup; `b3ubot log verify` checks the others")
+}

@@ -1,0 +1,133 @@
+// Package journal is the append-only file of a run that is under way.
+//
+//	w, err := journal.Create(path)
+//	w.Append(journal.Key{Kind: "attempt", Call: 1, Attempt: 1}, data)
+//	err = w.Sync() // on disk now, with all that came before it
+//
+// A line is "CRC KIND CALL ATTEMPT DATA". The checksum exposes a torn line
+// without parsing its data, so a record can be spliced from the pieces as they are.
+package journal
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/safefile"
+)
+
+// Key says what a line is about. Call and Attempt count from 1; 0 means none.
+type Key struct {
+	Kind          string
+	Call, Attempt int
+}
+
+// Writer appends to a journal from any number of goroutines. After one
+// failure every Flush and Sync fails, so a gap can't go unnoticed.
+type Writer struct {
+	file *os.File
+
+	mu       sync.Mutex
+	buffer   *bufio.Writer
+	appended int
+	err      error
+
+	syncing sync.Mutex
+	synced  int // the count of lines known to be on disk
+	syncs   int
+}
+
+// Create starts a journal that must not exist yet.
+func Create(path string) (*Writer, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer{file: file, buffer: bufio.NewWriterSize(file, 32<<10)}, nil
+}
+
+// Append buffers a line. Its data must hold no newline.
+func (w *Writer) Append(key Key, data []byte) {
+	label := fmt.Appendf(nil, "%s %d %d ", key.Kind, key.Call, key.Attempt)
+	sum := crc32.Update(crc32.ChecksumIEEE(label), crc32.IEEETable, data)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.err != nil {
+		return
+	}
+	// A bufio.Writer keeps its first error, so the last write reports for all.
+	_, _ = fmt.Fprintf(w.buffer, "%08x %s", sum, label)
+	_, _ = w.buffer.Write(data)
+	w.err = w.buffer.WriteByte('\n')
+	w.appended++
+}
+
+// Flush hands the lines to the system, after which they survive a kill.
+func (w *Writer) Flush() error {
+	_, err := w.flush()
+	return err
+}
+
+func (w *Writer) flush() (lines int, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.err == nil {
+		w.err = w.buffer.Flush()
+	}
+	return w.appended, w.err
+}
+
+// Sync returns once the lines appended so far would survive a power cut.
+// Callers that arrive during one sync share the next.
+func (w *Writer) Sync() error {
+	w.mu.Lock()
+	wanted := w.appended
+	w.mu.Unlock()
+
+	w.syncing.Lock()
+	defer w.syncing.Unlock()
+	lines, err := w.flush()
+	if err != nil || w.synced >= wanted {
+		return err
+	}
+	if err := w.sync(); err != nil {
+		w.fail(err)
+		return err
+	}
+	w.synced = lines
+	w.syncs++
+	return nil
+}
+
+func (w *Writer) sync() error {
+	if err := w.file.Sync(); err != nil {
+		return err
+	}
+	if w.syncs == 0 {
+		if err := safefile.SyncDir(filepath.Dir(w.file.Name())); err != nil {
+			return err
+		}
+	}
+	// Writing to a deleted file succeeds, and records nothing.
+	_, err := os.Lstat(w.file.Name())
+	return err
+}
+
+func (w *Writer) fail(err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.err == nil {
+		w.err = err
+	}
+}
+
+// Close flushes the journal and leaves its file in place.
+func (w *Writer) Close() error {
+	err := w.Flush()
+	w.fail(os.ErrClosed)
+	return errors.Join(err, w.file.Close())
+}
