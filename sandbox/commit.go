@@ -1,0 +1,158 @@
+package sandbox
+
+import (
+	"context"
+	"io/fs"
+	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/text"
+	"github.com/b3ubot/b3ubot/sandbox/internal/journal"
+	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
+	"github.com/b3ubot/b3ubot/sandbox/internal/stage"
+)
+
+// Choice approves one [Change], or part of it.
+type Choice struct {
+	Path      string
+	Hunks     []int // indexes into the change's hunks, from 0; nil means all
+	Confirmed bool  // a person approved this very file, which a Change with Confirm needs
+}
+
+// Approver says which of a plan's changes to write. None means no.
+type Approver func(context.Context, *Plan) ([]Choice, error)
+
+// commitState is what a Workspace keeps between plans and commits.
+type commitState struct {
+	turn sync.Mutex // held for a whole commit, its question included
+
+	mu       sync.Mutex
+	plan     *Plan                     // the last one made
+	planned  []*stage.Entry            // and what it was made from
+	resumed  map[string]*saved.Content // what the resumed runs left at a path; nil if they deleted it
+	restaged *restaging
+}
+
+// Commit freezes what is staged in v, asks, and writes what was approved: all of
+// it or, after an error, none. It refuses if a file has changed since it was read.
+// Once it succeeds nothing is staged, and [Workspace.Restage] can undo it. With
+// nothing staged it doesn't ask.
+func (w *Workspace) Commit(ctx context.Context, v *View, ask Approver) ([]Change, error) {
+	w.commits.turn.Lock()
+	defer w.commits.turn.Unlock()
+	plan, err := v.Plan()
+	restaged := w.commits.restaged
+	if err != nil || len(plan.files) == 0 && restaged == nil {
+		return nil, err
+	}
+	files, err := approve(ctx, plan, ask)
+	if err != nil {
+		return nil, err
+	}
+	pack, label := &saved.Pack{Files: files}, saved.Label{Kind: saved.Write, Run: w.opts.RunID}
+	if restaged != nil {
+		pack.Made, pack.Removed = restaged.made, restaged.removed
+		label.Kind, label.Source = restaged.kind(len(files) == len(plan.files)), restaged.run
+	}
+	if err := w.journal().Commit(ctx, pack, label); err != nil {
+		return nil, err
+	}
+	w.committed(v, files)
+	return changesOf(files), nil
+}
+
+func (w *Workspace) journal() journal.Journal {
+	return journal.Journal{Home: w.opts.Home, Root: w.opts.Root, Notify: func(line string) { w.notice("%s", line) }}
+}
+
+func (w *Workspace) committed(v *View, files []saved.File) {
+	w.commits.mu.Lock()
+	defer w.commits.mu.Unlock()
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = string(f.Path)
+		delete(w.commits.resumed, paths[i])
+	}
+	v.clearStaged(paths)
+	w.commits.plan, w.commits.planned, w.commits.restaged = nil, nil, nil
+}
+
+// approve gives the plan's files, cut down to what ask chose.
+func approve(ctx context.Context, plan *Plan, ask Approver) ([]saved.File, error) {
+	if len(plan.files) == 0 {
+		return nil, nil
+	}
+	var choices []Choice
+	var err error
+	if ask != nil {
+		if choices, err = ask(ctx, plan); err != nil {
+			return nil, err
+		}
+	}
+	chosen, err := choose(changesOf(plan.files), choices)
+	if err != nil {
+		return nil, err
+	}
+	var files []saved.File
+	for _, f := range plan.files {
+		part, ok := chosen[string(f.Path)]
+		if !ok {
+			continue
+		}
+		if part != nil {
+			f.New = part
+		}
+		if !saved.Same(f.Old, f.New) {
+			files = append(files, f)
+		}
+	}
+	if len(files) == 0 {
+		return nil, fault.New(fault.Declined, "not approved, so nothing was written").WithHint("to write the changes after all, run \"b3ubot apply\"")
+	}
+	return files, nil
+}
+
+// choose maps each approved path to nil, or to its content if only some hunks were chosen.
+func choose(changes []Change, choices []Choice) (map[string]*saved.Content, error) {
+	chosen := make(map[string]*saved.Content, len(choices))
+	index := make(map[string]int, len(changes))
+	for i, c := range changes {
+		index[c.Path] = i
+	}
+	for _, choice := range choices {
+		i, ok := index[choice.Path]
+		if !ok {
+			return nil, fault.New(fault.Usage, "%s was approved, but isn't among the changes", choice.Path).WithHint("approve only paths that the plan lists")
+		}
+		c := changes[i]
+		if choice.Hunks != nil && len(choice.Hunks) == 0 && c.Op != "move" {
+			continue
+		}
+		if c.Confirm != "" && !choice.Confirmed {
+			return nil, fault.New(fault.Declined, "%s needs an approval of its own (%s), so nothing was written", c.Path, c.Confirm).
+				WithHint("approve it at a terminal, or with --approve %s", c.Path)
+		}
+		part, err := pickHunks(c, choice.Hunks)
+		if err != nil {
+			return nil, err
+		}
+		if chosen[c.Path] = part; c.Op == "move" {
+			chosen[c.From] = nil
+		}
+	}
+	return chosen, nil
+}
+
+// pickHunks gives nil for the whole change, as for one that can't be divided.
+func pickHunks(c Change, hunks []int) (*saved.Content, error) {
+	if hunks == nil || c.Op == "create" || c.Op == "delete" || (c.BeforeMode|c.AfterMode)&fs.ModeSymlink != 0 {
+		return nil, nil
+	}
+	data, err := text.Pick(c.Before, c.After, c.Encoding, hunks)
+	if err != nil {
+		failure := fault.From(err)
+		failure.Message = c.Path + ": " + failure.Message
+		return nil, failure
+	}
+	return saved.NewContent(data, c.AfterMode), nil
+}

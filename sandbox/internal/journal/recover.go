@@ -1,0 +1,195 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
+)
+
+// Recover finishes or rolls back each unfinished commit in this workspace, or in
+// one around or inside it. With none anywhere, it costs one folder listing.
+func (j Journal) Recover(ctx context.Context) error {
+	if entries, _ := os.ReadDir(j.pendingDir()); len(entries) == 0 {
+		return nil
+	}
+	lock, err := j.lock(ctx) // waits out a commit that is still alive
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return j.recoverLocked()
+}
+
+func (j Journal) recoverLocked() error {
+	entries, err := os.ReadDir(j.pendingDir())
+	if err != nil {
+		return unchanged(err)
+	}
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() {
+			continue
+		}
+		if err := j.recoverOne(entry.Name()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j Journal) recoverOne(name string) error {
+	file := filepath.Join(j.pendingDir(), name)
+	pack, err := saved.Read(file)
+	if errors.Is(err, saved.ErrDamaged) {
+		j.Notify("rolled back an interrupted commit that had not yet changed any file")
+		return unfinished(file, os.Remove(file))
+	}
+	if err != nil || !overlap(j.Root, string(pack.Workspace)) {
+		return err
+	}
+	t, err := j.begin(pack, name)
+	if absent(err) {
+		return unfinished(file, os.Remove(file))
+	}
+	if err != nil {
+		return unfinished(file, err)
+	}
+	defer t.root.Close()
+	return unfinished(file, t.recover())
+}
+
+func unfinished(journal string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.Failed, "an interrupted commit can be neither finished nor rolled back: %w", err).
+		WithHint("mend that and try again; to keep the files as they are now, remove %s", journal).AsFatal()
+}
+
+// overlap ignores letter case: on a disk that minds it, that only recovers a neighbour early.
+func overlap(a, b string) bool {
+	a, b = strings.ToLower(filepath.ToSlash(a)), strings.ToLower(filepath.ToSlash(b))
+	a, b = strings.TrimSuffix(a, "/")+"/", strings.TrimSuffix(b, "/")+"/"
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}
+
+// recover goes forward if any file is already new, since the change was approved, and otherwise back.
+func (t *transaction) recover() error {
+	state, err := t.survey(t.pack)
+	if err != nil {
+		return err
+	}
+	commit := fmt.Sprintf("an interrupted commit to %s in %s", count(len(t.pack.Files)), t.pack.Workspace)
+	if t.touched = state.done > 0; t.touched && t.finish(state.todo) == nil && t.keep() == nil {
+		t.Notify("finished " + commit + leftAlone(state.edited))
+		return nil
+	}
+	t.touched = true
+	edited, err := t.rollBack()
+	if err == nil {
+		t.Notify("rolled back " + commit + leftAlone(edited))
+	}
+	return err
+}
+
+// rollBack puts back the old contents and drops the journal.
+func (t *transaction) rollBack() (edited []saved.Path, err error) {
+	state := survey{todo: &saved.Pack{}}
+	if t.touched {
+		if state, err = t.survey(t.pack.Reverse()); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.finish(state.todo); err != nil {
+		return nil, err
+	}
+	err = t.steps(nil, action{"drop journal", func() error { return os.Remove(t.journalPath()) }})
+	if absent(err) {
+		err = nil
+	}
+	return state.edited, err
+}
+
+// finish clears away temporary files, which also frees their space, and writes what is left to do.
+func (t *transaction) finish(todo *saved.Pack) error {
+	if err := t.sweep(); err != nil {
+		return err
+	}
+	temps, err := t.prepare(context.Background(), todo)
+	if err != nil {
+		return err
+	}
+	return t.swap(todo, temps)
+}
+
+func (t *transaction) sweep() error {
+	prefix := t.tempPrefix()
+	for _, dir := range append(parents(t.pack.Files), ".") {
+		entries, _ := t.readDir(string(dir) + "/.") // one that is gone holds nothing
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), prefix) {
+				temp := path.Join(string(dir), entry.Name())
+				if err := t.steps(nil, action{"sweep", func() error { return t.root.Remove(temp) }}); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// survey is how far a pack has got.
+type survey struct {
+	todo   *saved.Pack
+	done   int
+	edited []saved.Path // neither old nor new, and so somebody's work
+}
+
+func (t *transaction) survey(pack *saved.Pack) (survey, error) {
+	s := survey{todo: &saved.Pack{Made: pack.Made, Removed: pack.Removed}}
+	infos := make([]fs.FileInfo, len(pack.Files))
+	spared := map[saved.Path]bool{}
+	for i, f := range pack.Files {
+		found, info, err := t.look(f)
+		switch infos[i] = info; {
+		case err != nil:
+			return s, err
+		case saved.Same(found, f.New):
+			s.done++
+		case saved.Same(found, f.Old):
+			s.todo.Files = append(s.todo.Files, f)
+		default:
+			s.edited = append(s.edited, f.Path)
+			spared[f.From] = true // a move that can't arrive must not leave
+		}
+	}
+	s.todo.Files = slices.DeleteFunc(s.todo.Files, func(f saved.File) bool { return spared[f.Path] })
+	t.remember(pack.Files, infos)
+	return s, nil
+}
+
+func count(files int) string {
+	if files == 1 {
+		return "1 file"
+	}
+	return fmt.Sprintf("%d files", files)
+}
+
+func leftAlone(edited []saved.Path) string {
+	if len(edited) == 0 {
+		return ""
+	}
+	names := make([]string, len(edited))
+	for i, name := range edited {
+		names[i] = string(name)
+	}
+	return "; edited since, and left alone: " + strings.Join(names, ", ")
+}

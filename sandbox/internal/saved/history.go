@@ -1,0 +1,127 @@
+package saved
+
+import (
+	"slices"
+)
+
+// History is what became of the runs in a workspace.
+type History struct {
+	store Store
+	runs  map[string]*run
+	order []string // by each run's first pack
+}
+
+type run struct {
+	proposal *record
+	applied  *record   // the commit that wrote the proposal, if any
+	commits  []*record // its own, and those that apply made for it
+	isUndo   bool
+}
+
+type record struct {
+	Label
+	index    int
+	undoneBy *record
+}
+
+// stands reports whether a commit is in force: never undone, or its undo was undone.
+func (r *record) stands() bool { return r.undoneBy == nil || !r.undoneBy.stands() }
+
+// History reads the names of the store's packs, and none of their contents.
+func (s Store) History() (*History, error) {
+	all, err := labels(s.dir)
+	h := &History{store: s, runs: map[string]*run{}}
+	for i, label := range all {
+		h.add(&record{Label: label, index: i})
+	}
+	return h, err
+}
+
+func (h *History) add(r *record) {
+	own := h.runs[r.Run]
+	if own == nil {
+		own = &run{}
+		h.runs[r.Run], h.order = own, append(h.order, r.Run)
+	}
+	if r.Kind == Proposal {
+		own.proposal, own.applied = r, nil
+		return
+	}
+	own.proposal, own.isUndo = nil, r.Kind == Undo || r.Kind == UndoPart
+	switch source := h.runs[r.Source]; {
+	case source == nil || source == own:
+	case r.Kind == Apply:
+		source.commits, source.applied = append(source.commits, r), r
+	case r.Kind == ApplyPart:
+		source.commits = append(source.commits, r)
+	case r.Kind == Undo:
+		for _, commit := range h.standing(r.Source) {
+			commit.undoneBy = r
+		}
+	}
+	own.commits = append(own.commits, r)
+}
+
+// standing lists the commits of those runs that are in force, oldest first.
+func (h *History) standing(ids ...string) []*record {
+	var all []*record
+	for _, id := range ids {
+		if r := h.runs[id]; r != nil {
+			all = append(all, r.commits...)
+		}
+	}
+	slices.SortFunc(all, func(a, b *record) int { return a.index - b.index })
+	return slices.DeleteFunc(slices.Compact(all), func(r *record) bool { return !r.stands() })
+}
+
+// State is what can be done with a run.
+type State struct {
+	Known    bool // it has a pack in this workspace
+	Proposed bool // it has a proposal that isn't applied
+	Written  bool // it has commits in force
+	Undone   bool // it had, and they were undone
+	IsUndo   bool
+}
+
+// Runs lists the runs, newest first.
+func (h *History) Runs() []string {
+	ids := slices.Clone(h.order)
+	slices.Reverse(ids)
+	return ids
+}
+
+// State gives the state of one run.
+func (h *History) State(id string) State {
+	r := h.runs[id]
+	if r == nil {
+		return State{}
+	}
+	written := len(h.standing(id)) > 0
+	return State{
+		Known:    true,
+		Proposed: r.proposal != nil && (r.applied == nil || !r.applied.stands()),
+		Written:  written,
+		Undone:   !written && len(r.commits) > 0,
+		IsUndo:   r.isUndo,
+	}
+}
+
+// Proposal loads the proposal of a run whose State is Proposed.
+func (h *History) Proposal(id string) (*Pack, error) {
+	return Read(h.store.Path(h.runs[id].proposal.Name()))
+}
+
+// Net loads the commits of those runs that are in force, as one pack.
+// interleaved lists the files that something else changed between two of them.
+func (h *History) Net(ids ...string) (net *Pack, interleaved []Path, err error) {
+	var packs []*Pack
+	for _, commit := range h.standing(ids...) {
+		pack, err := Read(h.store.Path(commit.Name()))
+		if err != nil {
+			return nil, nil, err
+		}
+		packs = append(packs, pack)
+	}
+	net, interleaved = compose(packs)
+	return net, interleaved, nil
+}

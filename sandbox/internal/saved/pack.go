@@ -1,0 +1,181 @@
+// Package saved keeps file contents for apply, undo, resume and crash recovery.
+//
+//	store := saved.Open(home, root)
+//	err := store.Propose(run, files)
+//	history, err := store.History()
+//	pack, _, err := history.Net(run)
+//
+// Each proposal or commit is one file, a pack, that is never changed. What can
+// be applied or undone follows from the packs' names alone.
+package saved
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"unicode/utf8"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+)
+
+const version = 1
+
+// ErrDamaged means that a pack is cut short or doesn't match its hashes.
+var ErrDamaged = errors.New("it is incomplete or damaged")
+
+// Pack is a set of changes to one workspace. On disk it is a line of JSON, then
+// each file's old and new content.
+type Pack struct {
+	Version   int      `json:"version"`
+	Workspace Path     `json:"workspace"`
+	Files     []File   `json:"files"`
+	Made      []Folder `json:"made_folders,omitempty"`    // parents first
+	Removed   []Folder `json:"removed_folders,omitempty"` // parents first; only if left empty
+}
+
+// File is the change at one path. A move is two: its source goes, and its destination names it in From.
+type File struct {
+	Path Path     `json:"path"`
+	From Path     `json:"from,omitempty"`
+	Old  *Content `json:"old"` // nil where there is no file
+	New  *Content `json:"new"`
+
+	Encoding string `json:"encoding,omitempty"` // for showing the contents
+	Confirm  string `json:"confirm,omitempty"`  // why a person must approve this very file
+}
+
+// Folder is one that a commit made or removed.
+type Folder struct {
+	Path Path        `json:"path"`
+	Mode fs.FileMode `json:"mode,omitempty"` // 0 leaves it to the umask
+}
+
+// Content is a regular file, or a symlink whose Data is its target.
+type Content struct {
+	Mode   fs.FileMode `json:"mode"`
+	Umask  bool        `json:"umask,omitempty"` // a brand-new file, whose mode the umask may narrow
+	Size   int         `json:"size"`
+	SHA256 string      `json:"sha256"`
+	Data   []byte      `json:"-"`
+}
+
+// NewContent fills in the size and hash.
+func NewContent(data []byte, mode fs.FileMode) *Content {
+	sum := sha256.Sum256(data)
+	return &Content{Mode: mode, Size: len(data), SHA256: hex.EncodeToString(sum[:]), Data: data}
+}
+
+// SameBytes reports whether both are absent, or hold the same bytes in the same kind of file.
+func SameBytes(a, b *Content) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Mode.Type() == b.Mode.Type() && bytes.Equal(a.Data, b.Data)
+}
+
+// Same is SameBytes and, where both modes are certain, the same mode.
+func Same(a, b *Content) bool {
+	return SameBytes(a, b) && (a == nil || a.Mode == b.Mode || (a.Umask || b.Umask) && (a.Mode^b.Mode)&0o100 == 0)
+}
+
+// Path is a name as the disk has it. One that isn't UTF-8, which a JSON string
+// can't hold, is stored as {"base64": ...}.
+type Path string
+
+type rawPath struct {
+	Bytes []byte `json:"base64"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (p Path) MarshalJSON() ([]byte, error) {
+	if utf8.ValidString(string(p)) {
+		return json.Marshal(string(p))
+	}
+	return json.Marshal(rawPath{[]byte(p)})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (p *Path) UnmarshalJSON(data []byte) error {
+	if data[0] != '{' {
+		return json.Unmarshal(data, (*string)(p))
+	}
+	var raw rawPath
+	err := json.Unmarshal(data, &raw)
+	*p = Path(raw.Bytes)
+	return err
+}
+
+// Encode writes the pack in many small pieces, so w should be buffered.
+func (p *Pack) Encode(w io.Writer) error {
+	p.Version = version
+	if err := json.NewEncoder(w).Encode(p); err != nil {
+		return err
+	}
+	for _, c := range p.contents() {
+		if _, err := w.Write(c.Data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Pack) contents() []*Content {
+	var all []*Content
+	for _, f := range p.Files {
+		for _, c := range []*Content{f.Old, f.New} {
+			if c != nil {
+				all = append(all, c)
+			}
+		}
+	}
+	return all
+}
+
+// Read loads a pack and checks every content against its hash.
+func Read(path string) (*Pack, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	header, body, _ := bytes.Cut(data, []byte("\n"))
+	var pack Pack
+	err = json.Unmarshal(header, &pack) // a newer layout may not fit, but its version is still read
+	if pack.Version > version {
+		return nil, fault.New(fault.Usage, "%s was written by a newer b3ubot (format %d)", path, pack.Version).
+			WithHint("upgrade b3ubot to use it")
+	}
+	if err != nil || pack.Version != version || !pack.fill(body) {
+		return nil, unreadable(path, ErrDamaged)
+	}
+	return &pack, nil
+}
+
+func (p *Pack) fill(body []byte) bool {
+	for _, c := range p.contents() {
+		if c.Size < 0 || c.Size > len(body) {
+			return false
+		}
+		c.Data, body = body[:c.Size:c.Size], body[c.Size:]
+		if fmt.Sprintf("%x", sha256.Sum256(c.Data)) != c.SHA256 {
+			return false
+		}
+	}
+	for _, f := range p.Files {
+		if !filepath.IsLocal(string(f.Path)) {
+			return false
+		}
+	}
+	return len(body) == 0
+}
+
+func unreadable(path string, err error) error {
+	return fault.New(fault.Failed, "can't read the saved changes in %s: %w", path, err).
+		WithHint("restore that file from a backup, or remove it and run the recipe again")
+}

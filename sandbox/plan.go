@@ -1,0 +1,188 @@
+package sandbox
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/diff"
+	"github.com/b3ubot/b3ubot/internal/text"
+	"github.com/b3ubot/b3ubot/sandbox/internal/journal"
+	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
+	"github.com/b3ubot/b3ubot/sandbox/internal/stage"
+)
+
+// Plan is the staged changes at one moment. Later staging doesn't alter it.
+type Plan struct {
+	Changes []Change // by path
+	Digest  string   // the same for two plans that would write the same
+
+	files []saved.File // what is written, whatever a caller does to Changes
+	diff  func() string
+	lines func() (added, removed int)
+}
+
+// Change is what happens to one file. Before and After are exact, secrets
+// included, and must not be modified; a link's content is its target.
+type Change struct {
+	Path         string
+	From         string // the old path of a move
+	Op           string // create, modify, delete or move
+	Before       []byte
+	After        []byte
+	BeforeSHA256 string // "" for a create
+	AfterSHA256  string // "" for a delete
+	BeforeMode   fs.FileMode
+	AfterMode    fs.FileMode
+	Encoding     string // for bytes that are neither UTF-8 nor marked by a BOM
+	Confirm      string // why a person must approve this very file, or ""
+	Warning      string // something to know before approving, or ""
+}
+
+// Plan freezes everything that is staged in v and in the views it was forked from.
+func (v *View) Plan() (*Plan, error) {
+	state := &v.w.commits
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	// Entries never change, so the same entries make the same plan.
+	if overlay := v.overlay(); state.plan == nil || !slices.Equal(overlay, state.planned) {
+		state.plan, state.planned = v.w.newPlan(state.filesOf(v.staged())), overlay
+	}
+	plan := *state.plan
+	plan.Changes = slices.Clone(plan.Changes)
+	return &plan, nil
+}
+
+// Diff is the plan as a patch over the files' exact bytes, which git apply takes.
+func (p *Plan) Diff() string {
+	if p.diff == nil {
+		return ""
+	}
+	return p.diff()
+}
+
+// Lines counts the lines that the plan adds and removes.
+func (p *Plan) Lines() (added, removed int) {
+	if p.lines == nil {
+		return 0, 0
+	}
+	return p.lines()
+}
+
+func (w *Workspace) newPlan(files []saved.File) *Plan {
+	changes := changesOf(files)
+	digest := sha256.New()
+	for i, c := range changes {
+		changes[i].Warning = w.linkWarning(c)
+		fmt.Fprintf(digest, "%q %q %s %s %o %o %q\n", c.Path, c.From, c.BeforeSHA256, c.AfterSHA256, c.BeforeMode, c.AfterMode, c.Confirm)
+	}
+	return &Plan{
+		Changes: changes,
+		Digest:  fmt.Sprintf("%x", digest.Sum(nil)),
+		files:   files,
+		diff:    sync.OnceValue(func() string { return patchOf(changes) }),
+		lines:   sync.OnceValues(func() (int, int) { return countLines(changes) }),
+	}
+}
+
+// filesOf leaves out what a resumed run has already written.
+func (s *commitState) filesOf(entries []stage.Entry) []saved.File {
+	files := make([]saved.File, 0, len(entries))
+	for _, e := range entries {
+		f := saved.File{
+			Path: saved.Path(e.Path), From: saved.Path(e.From), Old: contentOf(e.Base), New: contentOf(e.State),
+			Encoding: e.Encoding, Confirm: e.Confirm,
+		}
+		if f.New != nil {
+			f.New.Umask = e.Created && f.Old == nil
+		}
+		if written, resumed := s.resumed[e.Path]; resumed {
+			if saved.Same(written, f.New) {
+				continue
+			}
+			if !saved.SameBytes(written, f.Old) {
+				f.Old = written // this run never saw the later edit, so the commit must refuse
+			}
+		}
+		files = append(files, f)
+	}
+	return files
+}
+
+func contentOf(s stage.State) *saved.Content {
+	if !s.Exists {
+		return nil
+	}
+	return saved.NewContent(s.Data, s.Mode)
+}
+
+func stateOf(c *saved.Content) stage.State {
+	if c == nil {
+		return stage.State{}
+	}
+	return stage.State{Exists: true, Data: c.Data, Mode: c.Mode}
+}
+
+// changesOf joins the two halves of each move.
+func changesOf(files []saved.File) []Change {
+	gone, moved := map[saved.Path]saved.File{}, map[string]bool{}
+	for _, f := range files {
+		if f.New == nil {
+			gone[f.Path] = f
+		}
+	}
+	changes := make([]Change, 0, len(files))
+	for _, f := range files {
+		c := Change{Path: string(f.Path), Op: "modify", Encoding: f.Encoding, Confirm: f.Confirm}
+		switch source, isMove := gone[f.From]; {
+		case f.New == nil:
+			c.Op = "delete"
+		case f.Old == nil && isMove:
+			c.Op, c.From, c.Confirm = "move", string(f.From), cmp.Or(f.Confirm, source.Confirm)
+			f.Old, moved[c.From] = source.Old, true
+		case f.Old == nil:
+			c.Op = "create"
+		}
+		if f.Old != nil {
+			c.Before, c.BeforeSHA256, c.BeforeMode = f.Old.Data, f.Old.SHA256, f.Old.Mode
+		}
+		if f.New != nil {
+			c.After, c.AfterSHA256, c.AfterMode = f.New.Data, f.New.SHA256, f.New.Mode
+		}
+		changes = append(changes, c)
+	}
+	return slices.DeleteFunc(changes, func(c Change) bool { return moved[c.Path] })
+}
+
+func (w *Workspace) linkWarning(c Change) string {
+	if c.Op == "modify" || c.Op == "move" {
+		if names := journal.HardLinks(filepath.Join(w.opts.Root, cmp.Or(c.From, c.Path))); names > 1 {
+			return fmt.Sprintf("one of %d hard links to a file; writing splits it from the others, which keep the old content", names)
+		}
+	}
+	return ""
+}
+
+func patchOf(changes []Change) string {
+	var patch strings.Builder
+	for _, c := range changes {
+		patch.WriteString(diff.Unified(diff.File{
+			Path: c.Path, From: c.From, Op: c.Op,
+			OldMode: c.BeforeMode, NewMode: c.AfterMode, Old: string(c.Before), New: string(c.After),
+		}))
+	}
+	return patch.String()
+}
+
+func countLines(changes []Change) (added, removed int) {
+	for _, c := range changes {
+		plus, minus := diff.Count(diff.Hunks(text.Display(c.Before, c.Encoding), text.Display(c.After, c.Encoding)))
+		added, removed = added+plus, removed+minus
+	}
+	return added, removed
+}

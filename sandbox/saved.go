@@ -1,0 +1,83 @@
+package sandbox
+
+import (
+	"context"
+	"time"
+
+	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
+	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
+)
+
+// SavedRun is a run whose changes are kept.
+type SavedRun struct {
+	ID       string
+	CanApply bool // it proposed changes that aren't written
+	CanUndo  bool // changes of its are in force; false for an undo, so that undoing again steps further back
+}
+
+func (w *Workspace) store() saved.Store { return saved.Open(w.opts.Home, w.opts.Root) }
+
+// Save keeps p as this run's proposal, for [Workspace.Restage]. A later Save
+// replaces it, and a later Commit withdraws it. An empty plan isn't kept.
+func (w *Workspace) Save(p *Plan) error {
+	if len(p.files) == 0 {
+		return nil
+	}
+	return w.store().Propose(w.opts.RunID, p.files)
+}
+
+// Saved lists the runs in this workspace that have saved changes, newest first.
+func (w *Workspace) Saved() ([]SavedRun, error) {
+	history, err := w.store().History()
+	if err != nil {
+		return nil, err
+	}
+	var runs []SavedRun
+	for _, id := range history.Runs() {
+		state := history.State(id)
+		runs = append(runs, SavedRun{ID: id, CanApply: state.Proposed, CanUndo: state.Written && !state.IsUndo})
+	}
+	return runs, nil
+}
+
+// PruneSaved removes the saved changes, in every workspace, of runs older than before, and counts those runs.
+func PruneSaved(home string, before time.Time) (int, error) { return saved.Prune(home, before) }
+
+// recover settles any commit that was cut short, and then makes the files that
+// the resumed runs wrote read as they did before, so that requests repeat.
+func (w *Workspace) recover() error {
+	if err := w.journal().Recover(context.Background()); err != nil || len(w.opts.Resumes) == 0 {
+		return err
+	}
+	history, err := w.store().History()
+	if err != nil {
+		return err
+	}
+	written, _, err := history.Net(w.opts.Resumes...)
+	if err != nil {
+		return err
+	}
+	w.commits.resumed = map[string]*saved.Content{}
+	for _, f := range deletionsFirst(written.Reverse().Files) {
+		path := string(f.Path)
+		// A path that is now refused, or leads elsewhere, is read as it is: the gate answers then.
+		target, err := w.top.pass(path, gate.Request{Write: true, NoFollow: true})
+		if err == nil && target.Path == path && w.rewind(path, stateOf(f.New)) == nil {
+			w.commits.resumed[path] = f.Old
+		}
+	}
+	return nil
+}
+
+// deletionsFirst orders files so that a name is free before a folder or file takes it.
+func deletionsFirst(files []saved.File) []saved.File {
+	var deletions, rest []saved.File
+	for _, f := range files {
+		if f.New == nil {
+			deletions = append(deletions, f)
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	return append(deletions, rest...)
+}
