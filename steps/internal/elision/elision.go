@@ -1,0 +1,134 @@
+// Package elision finds a placeholder that stands for dropped code, such as
+// "// ... rest unchanged", in a model's version of a text.
+//
+//	if line, found := elision.Find("main.go", old, proposed); found { ... }
+//
+// It takes two kinds of evidence: a new line that reads like a placeholder,
+// and old lines that are gone. The vaguer the line, the more must be gone.
+package elision
+
+import "strings"
+
+// Find gives the first placeholder in after, the new version of before. The
+// two may be a whole file, or an anchor and its replacement.
+func Find(path, before, after string) (line string, found bool) {
+	lines := trimmedLines(after)
+	c := compare(trimmedLines(before), lines)
+	for i, line := range lines {
+		if c.isNew(line) && c.supports(i, classify(path, lines, i)) {
+			return line, true
+		}
+	}
+	return "", false
+}
+
+func trimmedLines(text string) []string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	return lines
+}
+
+// change compares two versions line by line, whatever the order and the indents.
+type change struct {
+	before, after []string
+	seen          map[string]tally
+	// lost[i] counts the lines of before[:i] that are gone; added[i] those of after[:i] that are new.
+	lost, added []int
+	// above[i] and below[i] are the nearest landmarks around after[i], or one past either end.
+	above, below []int
+}
+
+type tally struct {
+	before, after int // how often each version holds the line
+	at            int // its last index in before
+}
+
+func compare(before, after []string) *change {
+	c := &change{before: before, after: after, seen: make(map[string]tally, len(before))}
+	for i, line := range before {
+		c.seen[line] = tally{before: c.seen[line].before + 1, at: i}
+	}
+	for _, line := range after {
+		t := c.seen[line]
+		t.after++
+		c.seen[line] = t
+	}
+	c.lost = runningCount(before, func(line string) bool { return c.seen[line].before > c.seen[line].after })
+	c.added = runningCount(after, c.isNew)
+	c.findLandmarks()
+	return c
+}
+
+func (c *change) isNew(line string) bool {
+	return c.seen[line].after > c.seen[line].before
+}
+
+// runningCount leaves out blank lines and lone brackets, which say nothing.
+func runningCount(lines []string, counts func(string) bool) []int {
+	sums := make([]int, len(lines)+1)
+	for i, line := range lines {
+		sums[i+1] = sums[i]
+		if strings.Trim(line, "{}[](),;") != "" && counts(line) {
+			sums[i+1]++
+		}
+	}
+	return sums
+}
+
+// findLandmarks notes the lines that each version holds exactly once: they
+// tie a place in after to a place in before.
+func (c *change) findLandmarks() {
+	n := len(c.after)
+	c.above, c.below = make([]int, n), make([]int, n)
+	isLandmark := func(i int) bool {
+		t := c.seen[c.after[i]]
+		return c.after[i] != "" && t.before == 1 && t.after == 1
+	}
+	for i, up, down := 0, -1, n; i < n; i++ {
+		c.above[i], c.below[n-1-i] = up, down
+		if isLandmark(i) {
+			up = i
+		}
+		if isLandmark(n - 1 - i) {
+			down = n - 1 - i
+		}
+	}
+}
+
+// around counts the lines lost and added between the landmarks around after[i].
+func (c *change) around(i int) (lost, added int) {
+	up, down := c.above[i], c.below[i]
+	from, to := 0, len(c.before)
+	if up >= 0 {
+		from = c.seen[c.after[up]].at + 1
+	}
+	if down < len(c.after) {
+		to = c.seen[c.after[down]].at
+	}
+	if from > to { // the code was reordered
+		return c.overall()
+	}
+	return c.lost[to] - c.lost[from], c.added[down] - c.added[up+1]
+}
+
+func (c *change) overall() (lost, added int) {
+	return c.lost[len(c.before)], c.added[len(c.after)]
+}
+
+// supports tells whether enough is gone for after[i] to stand for it.
+func (c *change) supports(i int, s strength) bool {
+	lost, added := c.around(i)
+	allLost, allAdded := c.overall()
+	switch s {
+	case weak: // amid mostly new code, it is a comment on that code
+		return lost > added && added <= mostAdded
+	case strong:
+		return lost > 0 || allLost > allAdded
+	}
+	return false
+}
+
+// mostAdded is how many new lines may stand with a vague placeholder.
+const mostAdded = 15

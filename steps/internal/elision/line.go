@@ -1,0 +1,152 @@
+package elision
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// strength is how much a line reads like a placeholder.
+type strength int
+
+const (
+	none   strength = iota
+	weak            // honest code holds such lines too: "// ...", "# other fields"
+	strong          // "// ... rest of the file unchanged"
+)
+
+const longestLine = 200
+
+// Longer marks come before those that they start with.
+var (
+	openers = []string{"{{/*", "{{!--", "{/*", "<!--", "<%#", "<%--", "/*", "//", "(*", "{-", "{#", "<#", "--[[", "--", `"""`, "'''", "#", ";", "%", "!", "::", "REM ", "rem ", "' ", `" `, "* ", ".. "}
+	closers = []string{"*/}}", "--}}", "*/}", "-->", "--%>", "%>", "*/", "*)", "-}", "#}", "#>", "]]", `"""`, "'''"}
+	// inlineOpeners may follow code on its line.
+	inlineOpeners = []string{"/*", "<!--", " //", " # ", " -- "}
+)
+
+// classify judges lines[i]; all are trimmed.
+func classify(file string, lines []string, i int) strength {
+	line := lines[i]
+	if line == "" || len(line) > longestLine {
+		return none
+	}
+	if text, opener, ok := comment(line); ok {
+		p := readPhrase(text)
+		if (!p.leadingDots || isIndented(line[len(opener):])) && inParagraph(lines, i, opener) {
+			return max(none, p.strength()-1)
+		}
+		return p.strength()
+	}
+	if text, ok := inlineComment(line); ok {
+		return inlineStrength(line, readPhrase(text))
+	}
+	return uncommented(file, lines, i)
+}
+
+// comment gives the text of a line that is all comment.
+func comment(line string) (text, opener string, ok bool) {
+	for _, opener := range openers {
+		if text, ok := strings.CutPrefix(line, opener); ok {
+			return strings.Trim(beforeCloser(text), " \t/*#;%!=-"), opener, true
+		}
+	}
+	return "", "", false
+}
+
+func inlineComment(line string) (text string, ok bool) {
+	for _, opener := range inlineOpeners {
+		// After an odd number of quotes, the mark stands in a string.
+		if code, text, ok := strings.Cut(line, opener); ok && strings.Count(code, `"`)%2 == 0 && strings.Count(code, "'")%2 == 0 {
+			return strings.TrimSpace(beforeCloser(text)), true
+		}
+	}
+	return "", false
+}
+
+func beforeCloser(text string) string {
+	for _, closer := range closers {
+		text, _, _ = strings.Cut(text, closer)
+	}
+	return text
+}
+
+// inlineStrength is wary of a comment after code, which mostly describes that
+// code, unless the code is only the shell of a body: "f() { /* same */ }", "pass  # same".
+func inlineStrength(line string, p phrase) strength {
+	shell := slices.ContainsFunc([]string{"{ /*", "{/*", "[ /*", "[/*", "{ //", "><!--", "pass ", "... ", ": #", ":  #"},
+		func(mark string) bool { return strings.Contains(line, mark) })
+	if shell || p.leadingDots && p.strength() == strong {
+		return p.strength()
+	}
+	return max(none, p.strength()-1)
+}
+
+// isIndented is true of an example inside a comment.
+func isIndented(text string) bool {
+	return strings.HasPrefix(text, "\t") || strings.HasPrefix(text, "   ")
+}
+
+// inParagraph tells whether lines[i] is part of a longer comment.
+func inParagraph(lines []string, i int, opener string) bool {
+	continues := func(j int) bool {
+		if j < 0 || j >= len(lines) {
+			return false
+		}
+		text, other, ok := comment(lines[j])
+		sameStyle := other == opener || other == "* " || opener == "* "
+		return ok && sameStyle && strings.Trim(text, ".… ") != "" && readPhrase(text).strength() == none
+	}
+	return continues(i-1) || continues(i+1)
+}
+
+// uncommented judges a line with no comment mark, which needs dots or
+// brackets, or to be a sentence of its own, to be told from code and prose.
+func uncommented(file string, lines []string, i int) strength {
+	line := lines[i]
+	if isSpread(line) {
+		return none
+	}
+	text := strings.Trim(line, `"'_*,>- `)
+	bracketed := len(text) > 2 && slices.Contains([]string{"[]", "()"}, text[:1]+text[len(text)-1:])
+	p := readPhrase(text)
+	switch {
+	case p.leadingDots && p.words == 0:
+		return bareDots(file, bracketed)
+	case p.leadingDots && dotsAreSyntax(file) && (p.strength() != strong || strings.HasPrefix(line, "...  ")):
+		return none
+	case p.leadingDots || bracketed && p.words > 1:
+		return p.strength()
+	case strings.HasSuffix(strings.TrimRight(line, ";,"), "{ ... }"):
+		return weak
+	case p.strength() == strong && p.rest && p.same && standsAlone(lines, i):
+		return strong
+	}
+	return none
+}
+
+// isSpread recognises JavaScript's "...rest," and Go's "...string".
+func isSpread(line string) bool {
+	name, ok := strings.CutPrefix(line, "...")
+	return ok && name != "" && !strings.HasSuffix(name, "...") && !strings.Contains(name, " ")
+}
+
+func bareDots(file string, bracketed bool) strength {
+	if dotsAreSyntax(file) && !bracketed {
+		return none
+	}
+	return weak
+}
+
+// dotsAreSyntax is true of Python, where "..." is a body or a doctest's prompt.
+func dotsAreSyntax(file string) bool {
+	return slices.Contains([]string{".py", ".pyi", ".pyw", ".pyx"}, strings.ToLower(path.Ext(file)))
+}
+
+func standsAlone(lines []string, i int) bool {
+	return i == 0 || lines[i-1] == "" || i+1 == len(lines) || lines[i+1] == "" && !endsInWord(lines[i-1])
+}
+
+func endsInWord(line string) bool {
+	return isWordRune(rune(line[len(line)-1]))
+}

@@ -1,0 +1,113 @@
+package reply
+
+import (
+	"slices"
+	"strings"
+)
+
+// fence is a Markdown code fence line, such as "```go".
+type fence struct {
+	marks string // the backticks or tildes
+	info  string
+}
+
+func readFence(line string) (fence, bool) {
+	line = strings.TrimSpace(line)
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+		return fence{}, false
+	}
+	info := strings.TrimLeft(line, line[:1])
+	return fence{line[:len(line)-len(info)], info}, !strings.Contains(info, "`")
+}
+
+func isFence(line string) bool {
+	_, ok := readFence(line)
+	return ok
+}
+
+func (f fence) closedBy(line string) bool {
+	end, ok := readFence(line)
+	return ok && end.info == "" && strings.HasPrefix(end.marks, f.marks)
+}
+
+// fenced is a text cut at its first and last fence lines.
+type fenced struct {
+	before, inside, after string
+}
+
+// cutFence finds the one fence that holds all of a text's others. Models nest
+// fences of equal length, which Markdown doesn't allow, so those inside need only pair up.
+func cutFence(text string) (fenced, bool) {
+	lines := slices.Collect(strings.Lines(text))
+	first, last := slices.IndexFunc(lines, isFence), len(lines)-1
+	for last > first && !isFence(lines[last]) {
+		last--
+	}
+	if first < 0 || last == first {
+		return fenced{}, false
+	}
+	outer, _ := readFence(lines[first])
+	inner := lines[first+1 : last]
+	if _, open := outsideFences(inner); !outer.closedBy(lines[last]) || open && slices.ContainsFunc(inner, outer.closedBy) {
+		return fenced{}, false
+	}
+	return fenced{strings.Join(lines[:first], ""), strings.Join(inner, ""), strings.Join(lines[last+1:], "")}, true
+}
+
+// Unfence gives what the one code fence in text holds, or else text.
+func Unfence(text string) string {
+	if cut, ok := cutFence(text); ok {
+		return cut.inside
+	}
+	return text
+}
+
+// words is what stands around the fence.
+func (f fenced) words() string {
+	return strings.TrimSpace(strings.TrimSpace(f.before) + "\n\n" + strings.TrimSpace(f.after))
+}
+
+// outsideFences gives the lines that no fence holds, and whether a fence is left open.
+func outsideFences(lines []string) (outside []string, open bool) {
+	var current fence
+	for _, line := range lines {
+		if open {
+			open = !current.closedBy(line)
+		} else if current, open = readFence(line); !open {
+			outside = append(outside, line)
+		}
+	}
+	return outside, open
+}
+
+// prose gathers the lines around blocks, less the fences that wrap blocks.
+type prose struct {
+	lines   []string
+	open    *fence // the fence that the next line stands in
+	opened  int    // its index in lines
+	wrapped bool   // it holds a block, and its first line is gone
+}
+
+func (p *prose) add(line string) {
+	line = strings.TrimRight(line, "\r\n")
+	if p.open != nil && p.open.closedBy(line) {
+		if p.open = nil; p.wrapped {
+			return
+		}
+	} else if f, ok := readFence(line); ok && p.open == nil {
+		p.open, p.opened, p.wrapped = &f, len(p.lines), false
+	}
+	if line != "" || len(p.lines) > 0 && p.lines[len(p.lines)-1] != "" {
+		p.lines = append(p.lines, line)
+	}
+}
+
+func (p *prose) skipBlock() {
+	if p.open != nil && !p.wrapped {
+		p.lines, p.wrapped = slices.Delete(p.lines, p.opened, p.opened+1), true
+	}
+}
+
+func (p *prose) String() string {
+	return strings.TrimSpace(strings.Join(p.lines, "\n"))
+}

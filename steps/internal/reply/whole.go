@@ -1,0 +1,143 @@
+package reply
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// fewLines is the size up to which a file is compared by words: one changed
+// line would be too large a share of it.
+const fewLines = 5
+
+// File is a reply that is a file's whole content.
+type File struct {
+	Content string // with LF, and a final newline unless it is empty
+	Remark  string // any words around the fence
+}
+
+// Whole takes a reply, less a leading <think> section and one enclosing
+// fence, as the new version of a file that holds old.
+func Whole(text, old string) File {
+	file, _ := whole(text, old)
+	return file
+}
+
+// Version is [Whole] for a reply that may as well be an answer. It is a
+// version of the file if it keeps at least half of old.
+func Version(text, old string) (File, bool) {
+	file, wasFenced := whole(text, old)
+	switch {
+	case strings.TrimSpace(file.Content) == "", isDiff(text) && !isDiff(old):
+		return File{}, false
+	case strings.TrimSpace(old) == "": // nothing to compare, so only a fence tells a file from an answer
+		return file, wasFenced
+	case !wasFenced && isAnswer(file.Content, old):
+		return File{}, false
+	}
+	return file, share(old, file.Content) >= 0.5
+}
+
+func whole(text, old string) (file File, wasFenced bool) {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if rest := StripThink(text); !thinks(old) || thinks(rest) {
+		text = rest
+	}
+	if cut, ok := cutFence(text); ok && encloses(cut, text, old) {
+		return File{Content: cut.inside, Remark: cut.words()}, true
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return File{Content: text}, false
+}
+
+// encloses tells a fence around the file from one that is part of it.
+func encloses(cut fenced, text, old string) bool {
+	if cut.words() == "" {
+		return !isFence(firstLine(old)) || isFence(firstLine(cut.inside))
+	}
+	if strings.TrimSpace(old) == "" {
+		return false // a new README with one example looks just the same
+	}
+	inside := share(old, cut.inside)
+	return inside >= 0.5 && !sharesLine(old, cut.words()) && !isExcerpt(cut.inside, old) &&
+		(!hasFence(old) || inside >= share(old, text))
+}
+
+// isAnswer recognises prose that holds much of a file only by quoting it.
+func isAnswer(text, old string) bool {
+	if hasFence(text) && !hasFence(old) {
+		outside, _ := outsideFences(slices.Collect(strings.Lines(text)))
+		return share(old, strings.Join(outside, "")) < 0.5
+	}
+	return isSentence(text) && !isSentence(old) && !sharesLine(old, text)
+}
+
+// isDiff recognises a patch, whose context lines are the file's own.
+func isDiff(text string) bool {
+	return slices.ContainsFunc(contentLines(text), func(line string) bool {
+		f, _ := readFence(line)
+		return strings.HasPrefix(line, "@@ -") || f.info == "diff" || f.info == "patch"
+	})
+}
+
+func isSentence(text string) bool {
+	text = strings.TrimSpace(text)
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsUpper(first) && strings.ContainsAny(text[len(text)-1:], ".?!")
+}
+
+// isExcerpt tells whether text brings no line of its own.
+func isExcerpt(text, old string) bool {
+	lines := contentLines(text)
+	return kept(lines, contentLines(old)) == len(lines)
+}
+
+func sharesLine(old, text string) bool {
+	return kept(contentLines(old), contentLines(text)) > 0
+}
+
+func hasFence(text string) bool {
+	return slices.ContainsFunc(contentLines(text), isFence)
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}
+
+// share is how much of old, which isn't blank, text keeps: from 0 to 1.
+func share(old, text string) float64 {
+	before, after := contentLines(old), contentLines(text)
+	if len(before) <= fewLines {
+		before, after = strings.Fields(old), strings.Fields(text)
+	}
+	return float64(kept(before, after)) / float64(len(before))
+}
+
+// kept counts the items of before that after holds, each used once.
+func kept(before, after []string) (n int) {
+	left := make(map[string]int, len(after))
+	for _, item := range after {
+		left[item]++
+	}
+	for _, item := range before {
+		if left[item] > 0 {
+			left[item]--
+			n++
+		}
+	}
+	return n
+}
+
+// contentLines are the lines that aren't blank, less their indents.
+func contentLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
