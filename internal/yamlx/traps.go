@@ -21,6 +21,9 @@ func (b *builder) trapped(y *yaml.Node, node *Node, rest string) bool {
 	if message == "" {
 		return false
 	}
+	if message == tagMessage && b.inFlow {
+		meant = meant[:max(1, flowPlainEnd(meant))]
+	}
 	node.Pos.Width = max(1, utf8.RuneCountInString(meant))
 	mistake := fault.At(node.Pos, "%s", message).WithHint("put the value in quotes: %s", quote(meant))
 	b.report(mistake)

@@ -17,6 +17,7 @@ type builder struct {
 	nodes    int
 	text     int
 	deepest  int
+	inFlow   bool // inside [] or {}
 	mistakes fault.List
 	limit    *fault.Error // the limit that was passed, which ends the work
 }
@@ -111,6 +112,8 @@ func (b *builder) value(y *yaml.Node, depth int) *Node {
 	if b.trapped(y, node, rest) {
 		return node
 	}
+	outer := b.inFlow
+	b.inFlow = y.Style&yaml.FlowStyle != 0
 	switch y.Kind {
 	case yaml.SequenceNode:
 		node.Kind, node.Items = List, make([]*Node, 0, min(len(y.Content), maxNodes))
@@ -122,6 +125,7 @@ func (b *builder) value(y *yaml.Node, depth int) *Node {
 	default:
 		b.scalar(y, node, rest)
 	}
+	b.inFlow = outer
 	return node
 }
 
