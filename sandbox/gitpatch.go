@@ -1,0 +1,196 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/diff"
+	"github.com/b3ubot/b3ubot/internal/redact"
+	"github.com/b3ubot/b3ubot/internal/text"
+	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
+	"github.com/b3ubot/b3ubot/sandbox/internal/git"
+)
+
+// gitDiffer prints git's changes itself. Both versions of a file are redacted
+// whole before they are compared, so no hunk can show a part of a secret.
+type gitDiffer struct {
+	v     *View
+	repo  *git.Repo
+	blobs *git.Blobs
+}
+
+// gitPatch is the diff of one file.
+type gitPatch struct {
+	path, from string
+	text       string
+	hasContent bool
+	secrets    []redact.Finding
+	converted  bool // the work tree's bytes differ, perhaps only by git's own conversion
+}
+
+// report tells the run what the patch's text discloses.
+func (p gitPatch) report(w *Workspace) error {
+	if !p.hasContent || p.text == "" {
+		return nil
+	}
+	w.noteRead(p.path, "")
+	w.noteRead(p.from, "")
+	shown := map[string]bool{}
+	if len(p.secrets) > 0 {
+		size := len(p.secrets[0].Placeholder)
+		for rest := p.text; len(rest) >= size; rest = rest[1:] {
+			if rest[0] == p.secrets[0].Placeholder[0] {
+				shown[rest[:size]] = true
+			}
+		}
+	}
+	return w.disclose(p.path, slices.DeleteFunc(p.secrets, func(f redact.Finding) bool { return !shown[f.Placeholder] }))
+}
+
+func (d gitDiffer) patches(ctx context.Context, changes []git.Change) ([]gitPatch, error) {
+	var patches []gitPatch
+	var doubtful []git.Change
+	size := 0
+	for _, change := range changes {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		patch, err := d.patch(change)
+		if err != nil {
+			return nil, err
+		}
+		if size += len(patch.text); size > maxWhole {
+			return nil, diffTooLarge()
+		}
+		if patch.converted {
+			doubtful = append(doubtful, change)
+		}
+		if patch.text != "" {
+			patches = append(patches, patch)
+		}
+	}
+	unchanged, err := d.repo.Unchanged(ctx, doubtful)
+	same := map[string]bool{}
+	for path, is := range unchanged {
+		rel, _ := d.repo.Local(path)
+		same[rel] = is
+	}
+	return slices.DeleteFunc(patches, func(p gitPatch) bool { return same[p.path] }), err
+}
+
+func (d gitDiffer) patch(change git.Change) (gitPatch, error) {
+	file := d.describe(change)
+	patch := gitPatch{path: file.Path, from: file.From}
+	if change.Conflicted {
+		return patch.noting("The file has unresolved conflicts"), nil
+	}
+	if change.Old.IsSubmodule() || change.New.IsSubmodule() {
+		return patch.noting("The submodule changed"), nil
+	}
+	before, oldErr := d.content(change.Old)
+	after, newErr := d.content(change.New)
+	inPlace := file.Op == "modify" && file.OldMode == file.NewMode
+	switch err := errors.Join(oldErr, newErr); {
+	case errors.Is(err, git.ErrTooLarge), errors.Is(err, errTooLarge):
+		patch.converted = inPlace && change.New.Hash == ""
+		return patch.noting("The file is too large to compare"), nil
+	case err != nil:
+		return patch, err
+	case inPlace && bytes.Equal(before, after):
+		return patch, nil
+	}
+	patch = d.compare(patch, file, before, after)
+	patch.converted = inPlace && change.New.Hash == "" && !patch.hasContent && file.NewMode.IsRegular()
+	return patch, nil
+}
+
+func (d gitDiffer) describe(change git.Change) diff.File {
+	file := diff.File{Op: "modify", OldMode: change.Old.Mode(), NewMode: change.New.Mode()}
+	file.Path, _ = d.repo.Local(change.New.Path)
+	file.From, _ = d.repo.Local(change.Old.Path)
+	switch {
+	case !change.Old.Exists():
+		file.Op = "create"
+	case !change.New.Exists():
+		file.Op = "delete"
+	case file.From != file.Path:
+		file.Op = "move"
+	}
+	return file
+}
+
+func (d gitDiffer) content(side git.Side) ([]byte, error) {
+	if !side.Exists() {
+		return nil, nil
+	}
+	if side.Hash != "" {
+		return d.blobs.Read(side)
+	}
+	rel, _ := d.repo.Local(side.Path)
+	target, err := d.v.w.gate.Pass(rel, gate.Request{NoFollow: true, Rights: d.v.rights})
+	if err != nil {
+		return nil, err
+	}
+	state, err := d.v.w.readDisk(target.Path)
+	return state.Data, err
+}
+
+func (d gitDiffer) compare(patch gitPatch, file diff.File, before, after []byte) gitPatch {
+	if !bytes.Equal(before, after) {
+		older, oldErr := text.Decode(before, d.v.w.encodingOf(file.From))
+		newer, newErr := text.Decode(after, d.v.w.encodingOf(file.Path))
+		if oldErr != nil || newErr != nil {
+			return patch.noting("Binary files differ")
+		}
+		if patch.hasContent = older.Text != newer.Text; patch.hasContent {
+			file.Old, file.New, patch.secrets = d.redactBoth(file, older.Text, newer.Text)
+		}
+	}
+	if file.Op != "move" {
+		file.From = ""
+	}
+	if patch.text = diff.Unified(file); patch.text == "" {
+		return patch.noting("Only the line endings or the encoding changed")
+	}
+	return patch
+}
+
+// redactBoth scans the old text again if need be: a secret that only the new one gives away is hidden in both.
+func (d gitDiffer) redactBoth(file diff.File, before, after string) (older, newer string, secrets []redact.Finding) {
+	_, inOld := d.v.w.scan(file.From, before)
+	_, inNew := d.v.w.scan(file.Path, after)
+	if len(inNew) > 0 {
+		_, inOld = d.v.w.scan(file.From, before)
+	}
+	return redactKeepingLines(before, inOld), redactKeepingLines(after, inNew), slices.Concat(inNew, inOld)
+}
+
+// redactKeepingLines leaves blank lines for those of a long secret, so that the hunks' line numbers are the file's.
+func redactKeepingLines(content string, secrets []redact.Finding) string {
+	var out strings.Builder
+	copied := 0
+	for _, secret := range secrets {
+		out.WriteString(content[copied:secret.Start])
+		out.WriteString(secret.Placeholder)
+		out.WriteString(strings.Repeat("\n", strings.Count(content[secret.Start:secret.End], "\n")))
+		copied = secret.End
+	}
+	return out.String() + content[copied:]
+}
+
+// noting makes the patch a header and a sentence, for a change that has no lines to show.
+func (p gitPatch) noting(sentence string) gitPatch {
+	name := func(path string) string {
+		if quoted := strconv.Quote(path); quoted != `"`+path+`"` {
+			return quoted
+		}
+		return path
+	}
+	p.text = fmt.Sprintf("diff --git %s %s\n%s\n", name("a/"+p.from), name("b/"+p.path), sentence)
+	return p
+}
