@@ -1,0 +1,193 @@
+package gate
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Fold is the spelling under which a disk that ignores letter case and Unicode
+// form knows a path.
+func Fold(name string) string {
+	if isASCII(name) {
+		return strings.ToLower(name)
+	}
+	visible := strings.Map(func(r rune) rune {
+		if hfsIgnores(r) {
+			return -1
+		}
+		return r
+	}, name)
+	// Upper case first, so that a long s or a dotless i meets its plain letter.
+	return norm.NFC.String(strings.ToLower(strings.ToUpper(visible)))
+}
+
+func hfsIgnores(r rune) bool {
+	return r >= 0x200c && r <= 0x200f || r >= 0x202a && r <= 0x202e || r >= 0x206a && r <= 0x206f || r == 0xfeff
+}
+
+func isASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// canonical splits a path into the names that any common disk could take it
+// for. It does so on every system, since Linux mounts Windows' disks too.
+func canonical(p string) []string {
+	names := strings.FieldsFunc(Fold(p), func(r rune) bool { return r == '/' || r == '\\' })
+	for i, name := range names {
+		name, _, _ = strings.Cut(name, ":") // an NTFS stream
+		names[i] = longName(strings.TrimRight(name, ". "))
+	}
+	return names
+}
+
+// shortNames maps the stem of an 8.3 name, such as GIT~1, to the name it stands for.
+var shortNames = map[string]string{
+	"git": ".git", "env": ".env", "ssh": ".ssh", "aws": ".aws", "gnupg": ".gnupg", "kube": ".kube",
+	"netrc": ".netrc", "npmrc": ".npmrc", "pypirc": ".pypirc", "pgpass": ".pgpass", "git-cr": ".git-credentials",
+	"b3ubot": ".b3ubot", "github": ".github", "gitign": ".gitignore", "gitatt": ".gitattributes", "envrc": ".envrc",
+}
+
+func longName(name string) string {
+	stem, rest, found := strings.Cut(name, "~")
+	if !found || rest == "" || rest[0] < '1' || rest[0] > '9' {
+		return name
+	}
+	if long, ok := shortNames[stem]; ok {
+		return long
+	}
+	return name
+}
+
+// secretRule names the rule that makes a path Secret, or is "".
+func secretRule(p string, isDir bool) string {
+	names := canonical(p)
+	for _, name := range names {
+		if rule := secretName(name); rule != "" {
+			return rule
+		}
+	}
+	if isDir || len(names) == 0 {
+		return ""
+	}
+	return secretFile(names[len(names)-1])
+}
+
+func secretFolder(name string) bool {
+	return name == ".git" || name == ".ssh" || name == ".aws" || name == ".gnupg" || name == ".kube"
+}
+
+// secretName covers the names that are Secret as a file and as a folder.
+func secretName(name string) string {
+	switch name {
+	case ".env", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials":
+		return name
+	}
+	if secretFolder(name) {
+		return name
+	}
+	if strings.HasPrefix(name, ".env.") && !slices.Contains([]string{".example", ".sample", ".template", ".dist"}, path.Ext(name)) {
+		return ".env.*"
+	}
+	return ""
+}
+
+func secretFile(name string) string {
+	switch ext := path.Ext(name); ext {
+	case ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".jceks", ".keystore", ".kdbx", ".tfstate":
+		return "*" + ext
+	case ".bak", ".backup", ".old", ".orig":
+		if strings.Contains(name, ".tfstate.") {
+			return "*.tfstate"
+		}
+		return secretFile(strings.TrimSuffix(name, ext))
+	case "":
+		for _, key := range []string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"} {
+			if strings.HasPrefix(name, key) {
+				return key
+			}
+		}
+	}
+	return ""
+}
+
+// protectedRule names the rule that makes a path Protected, or is "".
+func protectedRule(p string) string {
+	names := canonical(p)
+	if len(names) == 0 {
+		return ""
+	}
+	switch name := names[len(names)-1]; {
+	case name == "sitecustomize.py", name == "usercustomize.py", name == "conftest.py":
+		return name
+	case path.Ext(name) == ".pth":
+		return "*.pth"
+	}
+	return ""
+}
+
+// confirmClass lists runs of names that mark a path, at any depth, as Confirm.
+var confirmClass = []struct {
+	why   string
+	paths []string
+}{
+	{"b3ubot's own configuration", []string{".b3ubot"}},
+	{"a CI workflow", []string{
+		".github/workflows", ".github/actions", ".gitea/workflows", ".forgejo/workflows", ".gitlab-ci.yml", ".gitlab/ci",
+		".circleci", ".buildkite", ".woodpecker", ".woodpecker.yml", ".travis.yml", ".drone.yml", ".cirrus.yml", ".ci",
+		"appveyor.yml", ".appveyor.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml", "cloudbuild.yaml", "jenkinsfile",
+	}},
+	{"git hook configuration", []string{
+		".githooks", ".husky", ".pre-commit-config.yaml", "lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook",
+		"lefthook-local.yml", ".overcommit.yml",
+	}},
+	{"editor configuration that can run commands", []string{
+		".vscode/tasks.json", ".vscode/launch.json", ".vscode/settings.json", ".idea/runconfigurations", ".idea/workspace.xml",
+		".zed/tasks.json", ".zed/settings.json", ".devcontainer", ".devcontainer.json", ".dir-locals.el", ".exrc", ".nvim.lua",
+	}},
+	{"run by direnv on entering its folder", []string{".envrc"}},
+	{"instructions or tools for a coding agent", []string{
+		"agents.md", "claude.md", "claude.local.md", "gemini.md", ".claude", ".codex", ".cursor", ".gemini", ".windsurf",
+		".continue", ".roo", ".cursorrules", ".windsurfrules", ".clinerules", ".goosehints", ".aider.conf.yml", ".mcp.json", "mcp.json",
+		".github/copilot-instructions.md", ".github/instructions",
+	}},
+	{"part of git's configuration", []string{".gitignore", ".gitattributes", ".gitmodules"}},
+}
+
+// confirmReason says why a path is in the Confirm class, or is "".
+func confirmReason(p string) string {
+	full := "/" + strings.Join(canonical(p), "/") + "/"
+	for _, class := range confirmClass {
+		for _, run := range class.paths {
+			if strings.Contains(full, "/"+run+"/") {
+				return class.why
+			}
+		}
+	}
+	return ""
+}
+
+// unportable says why Windows would not take a name for a plain file, or is "".
+func unportable(name string) string {
+	stem, _, _ := strings.Cut(strings.ToLower(name), ".")
+	stem = strings.TrimRight(stem, " ")
+	numbered := strings.HasPrefix(stem, "com") || strings.HasPrefix(stem, "lpt")
+	switch {
+	case strings.ContainsAny(name, `:<>"|`):
+		return `holds one of : < > " |`
+	case strings.TrimRight(name, ". ") != name:
+		return "ends in a dot or a space"
+	case slices.Contains([]string{"con", "prn", "aux", "nul", "conin$", "conout$"}, stem),
+		numbered && utf8.RuneCountInString(stem) == 4 && strings.Contains("123456789¹²³", stem[3:]):
+		return "is the name of a device"
+	}
+	return ""
+}

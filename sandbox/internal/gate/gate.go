@@ -1,0 +1,284 @@
+// Package gate decides which paths a run may read and write.
+//
+//	target, err := g.Pass("src/../a.go", gate.Request{Write: true})
+//
+// Pass judges both the typed and the resolved path, and opens nothing: the
+// caller opens target.Path, which holds no link, through an [os.Root].
+package gate
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/policy"
+)
+
+// Options describes a workspace.
+type Options struct {
+	Root   string // absolute, and free of links
+	Home   string // b3ubot's own folder
+	Policy *policy.Set
+	Remote bool // local_only files are refused
+}
+
+// Gate guards one workspace. It is safe for goroutines.
+type Gate struct {
+	speller
+	root, prefix string
+	home         string // b3ubot's, resolved, folded and ending in a slash
+	userHome     string
+	dotfiles     string // the folded start of the user's dotfiles, if the workspace holds them
+	foldedRoot   string // ends in a slash
+	policy       *policy.Set
+	remote       bool
+	windows      bool
+	aliases      func() []alias
+}
+
+// New makes a gate. It refuses a root that is itself Secret.
+func New(opts Options) (*Gate, error) {
+	g := &Gate{policy: opts.Policy, remote: opts.Remote, windows: runtime.GOOS == "windows"}
+	g.folds, g.folders = foldsCase(opts.Root), map[string]listing{}
+	g.aliases = sync.OnceValue(g.findAliases)
+	g.root = g.locate(opts.Root)
+	g.prefix = strings.TrimSuffix(g.root, string(filepath.Separator)) + string(filepath.Separator)
+	g.foldedRoot, g.home = foldedDir(g.root), foldedDir(g.locate(opts.Home))
+	if dir, err := os.UserHomeDir(); err == nil {
+		g.userHome = dir
+		if folded := foldedDir(g.locate(dir)); strings.HasPrefix(folded, g.foldedRoot) {
+			g.dotfiles = folded + "."
+		}
+	}
+	names := canonical(g.root)
+	if i := slices.IndexFunc(names, secretFolder); i >= 0 {
+		return nil, secretRoot(g.root, names[i])
+	}
+	if strings.HasPrefix(g.foldedRoot, g.home) {
+		return nil, secretRoot(g.root, homeRule)
+	}
+	return g, nil
+}
+
+// locate resolves as much of a folder's path as exists.
+func (g *Gate) locate(dir string) string {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return dir
+	}
+	r := resolver{Gate: g}
+	if r.walk(abs, true) != nil {
+		return abs
+	}
+	return r.at
+}
+
+func foldedDir(abs string) string {
+	return strings.TrimSuffix(Fold(filepath.ToSlash(abs)), "/") + "/"
+}
+
+// Request says what is to be done with a path, and by whom.
+type Request struct {
+	Write    bool
+	NoFollow bool // a link at the end of the path is the target itself
+	Rights   *Rights
+	Overlay  Overlay // may be nil
+}
+
+// Target is a path that passed the gate.
+type Target struct {
+	Typed   string // cleaned and relative, its links left as they were
+	Path    string // resolved, relative to the root, with slashes
+	Type    Type   // never Special; Link only under NoFollow
+	Confirm string // for a write: why a person must approve this very file, or ""
+}
+
+// Pass resolves a path and refuses it unless the request is allowed.
+func (g *Gate) Pass(typed string, req Request) (Target, error) {
+	clean, err := g.clean(typed)
+	if err != nil {
+		return Target{}, err
+	}
+	r := resolver{Gate: g, overlay: req.Overlay, at: g.root, typ: Dir}
+	walkErr := r.walk(clean, !req.NoFollow)
+	resolved, inside := g.relative(r.at)
+	t := Target{Typed: clean, Path: resolved, Type: r.typ}
+	if rule := cmp.Or(g.secretAt(clean, r.at, t.Type == Dir), r.secret); rule != "" {
+		return Target{}, secret(clean, rule)
+	}
+	if !filepath.IsLocal(clean) && clean != "." {
+		if t.Typed = resolved; !inside {
+			return Target{}, outside(typed, g.root, r.at, r.typ, walkErr)
+		}
+	}
+	if t.Confirm, err = g.judge(t.Typed, t.Typed, t.Type == Dir, req); err != nil {
+		return Target{}, err
+	}
+	if !inside {
+		return Target{}, outside(typed, g.root, r.at, r.typ, walkErr)
+	}
+	if walkErr != nil {
+		return Target{}, Unreadable(t.Typed, walkErr)
+	}
+	return g.admit(t, req, r.blocked)
+}
+
+// admit judges where a path inside the root leads.
+func (g *Gate) admit(t Target, req Request, blocked string) (Target, error) {
+	if t.Path != t.Typed {
+		confirm, err := g.judge(t.Typed, t.Path, t.Type == Dir, req)
+		if err != nil {
+			return Target{}, err
+		}
+		if confirm != "" {
+			t.Confirm = confirm
+		}
+	}
+	switch {
+	case t.Type == Special:
+		return Target{}, fault.New(fault.Refused, "%s is a device, pipe or socket", t.Typed).WithHint("name a regular file")
+	case req.Write && blocked != "":
+		parent, _ := g.relative(blocked)
+		return Target{}, NotFolder(t.Typed, parent)
+	case req.Write && t.Type == Missing:
+		return t, checkNewName(t.Path)
+	}
+	return t, nil
+}
+
+// clean gives a path with slashes, relative to the root if it plainly lies inside.
+func (g *Gate) clean(typed string) (string, error) {
+	if typed == "" || strings.ContainsRune(typed, 0) {
+		return "", fault.New(fault.Usage, "%q is not a path", typed).WithHint("give a path relative to the workspace, such as src/main.go")
+	}
+	if rest, ok := strings.CutPrefix(typed, "~/"); ok && g.userHome != "" {
+		typed = filepath.Join(g.userHome, rest)
+	}
+	clean := filepath.Clean(typed)
+	abs := clean
+	if strings.HasPrefix(clean, "..") {
+		abs = filepath.Join(g.root, clean)
+	}
+	if rel, inside := g.relative(abs); inside {
+		clean = rel
+	}
+	return filepath.ToSlash(clean), g.checkWindows(clean)
+}
+
+func (g *Gate) checkWindows(clean string) error {
+	if !g.windows {
+		return nil
+	}
+	for name := range strings.SplitSeq(filepath.ToSlash(clean[len(filepath.VolumeName(clean)):]), "/") {
+		if why := unportable(name); why != "" && name != "." && name != ".." {
+			return fault.New(fault.Refused, "%q %s, so Windows wouldn't take it for a plain file", name, why).WithHint("use another name")
+		}
+	}
+	return nil
+}
+
+const homeRule = "$B3UBOT_HOME"
+
+// secretAt names the rule that makes a typed path, or the absolute path it leads to, Secret.
+func (g *Gate) secretAt(typed, abs string, isDir bool) string {
+	if filepath.IsLocal(typed) {
+		if rule := g.secretInside(typed, isDir); rule != "" {
+			return rule
+		}
+	} else if rule := secretRule(path.Base(typed), isDir); rule != "" {
+		return rule
+	}
+	if rel, inside := g.relative(abs); inside {
+		return g.secretInside(rel, isDir)
+	}
+	if strings.HasPrefix(foldedDir(abs), g.home) {
+		return homeRule
+	}
+	return secretRule(abs, isDir)
+}
+
+func (g *Gate) secretInside(rel string, isDir bool) string {
+	if rule := secretRule(rel, isDir); rule != "" || rel == "." {
+		return rule
+	}
+	if rule, _ := g.aliased(rel); rule != "" {
+		return rule
+	}
+	if g.dotfiles == "" && !strings.HasPrefix(g.home, g.foldedRoot) {
+		return ""
+	}
+	switch full := g.foldedRoot + Fold(rel) + "/"; {
+	case strings.HasPrefix(full, g.home):
+		return homeRule
+	case g.dotfiles != "" && strings.HasPrefix(full, g.dotfiles):
+		return "the home folder's dotfiles"
+	}
+	return ""
+}
+
+// judge applies Protected, policy and permissions to rel, and says why a write needs confirming.
+func (g *Gate) judge(typed, rel string, isDir bool, req Request) (confirm string, err error) {
+	verdict, err := g.verdict(rel, isDir)
+	switch {
+	case err != nil:
+		return "", err
+	case verdict.Deny != nil:
+		return "", denied(typed, verdict.Deny)
+	case verdict.LocalOnly != nil && g.remote:
+		return "", localOnly(typed, verdict.LocalOnly)
+	}
+	if limit := req.Rights.forbids(rel, isDir, req.Write); limit != nil {
+		return "", unpermitted(typed, rel, limit, req.Write)
+	}
+	if !req.Write {
+		return "", nil
+	}
+	if rule := protectedRule(rel); rule != "" {
+		return "", protected(typed, rule)
+	}
+	if verdict.Confirm != nil {
+		return "policy asks for it: " + verdict.Confirm.String(), nil
+	}
+	_, confirm = g.aliased(rel)
+	return cmp.Or(confirmReason(rel), confirm), nil
+}
+
+func (g *Gate) verdict(rel string, isDir bool) (policy.Verdict, error) {
+	if rel == "." {
+		return policy.Verdict{}, nil
+	}
+	return g.policy.Check(rel, isDir)
+}
+
+// Hiding is why a listing leaves an entry out.
+type Hiding int
+
+// The reasons, in the order that they are tried.
+const (
+	Shown       Hiding = iota
+	Secret             // in the Secret class
+	Denied             // by policy: deny, allow, or local_only with a remote provider
+	Unpermitted        // by a recipe's permissions
+)
+
+// Hidden judges a path by its name alone, following no link, so it is cheap
+// enough for every entry of a walk. The error is a policy that doesn't parse.
+func (g *Gate) Hidden(rel string, isDir bool, rights *Rights) (Hiding, error) {
+	if g.secretInside(rel, isDir) != "" {
+		return Secret, nil
+	}
+	verdict, err := g.verdict(rel, isDir)
+	switch {
+	case err != nil || verdict.Deny != nil || verdict.LocalOnly != nil && g.remote:
+		return Denied, err
+	case rights.forbids(rel, isDir, false) != nil:
+		return Unpermitted, nil
+	}
+	return Shown, nil
+}

@@ -1,0 +1,218 @@
+package stage
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/btree"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
+)
+
+// Layer is a set of entries. It is safe for goroutines.
+//
+// A fork is a copy-on-write snapshot, so it costs nothing to make, a look-up
+// doesn't slow with depth, and it never sees what its siblings merge meanwhile.
+type Layer struct {
+	key    func(path string) string
+	parent *Layer
+
+	mu   sync.RWMutex
+	tree *btree.BTreeG[item]
+	own  map[string]*Entry // for each key changed here, its entry at the fork, or nil
+}
+
+type item struct {
+	key   string
+	entry *Entry
+}
+
+// New makes an empty layer. Paths with one key are one file.
+func New(key func(path string) string) *Layer {
+	const degree = 8
+	return &Layer{key: key, tree: btree.NewG(degree, func(a, b item) bool { return a.key < b.key })}
+}
+
+// Fork makes a layer that starts as a copy of l.
+func (l *Layer) Fork() *Layer {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return &Layer{key: l.key, parent: l, tree: l.tree.Clone()}
+}
+
+// Get gives the entry for a path, or nil.
+func (l *Layer) Get(path string) *Entry {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.get(l.key(path))
+}
+
+func (l *Layer) get(key string) *Entry {
+	found, _ := l.tree.Get(item{key: key})
+	return found.entry
+}
+
+// Under lists the entries beneath a folder, in order. "." gives them all.
+func (l *Layer) Under(dir string) []*Entry {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	var entries []*Entry
+	l.under(l.key(dir), func(e *Entry) bool {
+		entries = append(entries, e)
+		return true
+	})
+	return entries
+}
+
+func (l *Layer) under(key string, yield func(*Entry) bool) {
+	prefix := key + "/"
+	if key == "." {
+		prefix = ""
+	}
+	l.tree.AscendGreaterOrEqual(item{key: prefix}, func(it item) bool {
+		return strings.HasPrefix(it.key, prefix) && yield(it.entry)
+	})
+}
+
+// IsFolder reports whether a staged file lies beneath a path.
+func (l *Layer) IsFolder(dir string) bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.holdsFiles(l.key(dir))
+}
+
+func (l *Layer) holdsFiles(key string) (found bool) {
+	l.under(key, func(e *Entry) bool {
+		found = e.Exists
+		return !found
+	})
+	return found
+}
+
+// Swap replaces the entry Old, which is nil for a path that had none, with New.
+type Swap struct{ Old, New *Entry }
+
+// Put makes all the swaps, or none: it fails if an Old is out of date, or if a
+// path would be both a file and a folder.
+func (l *Layer) Put(swaps ...Swap) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, swap := range swaps {
+		if l.get(l.key(swap.New.Path)) != swap.Old {
+			return fault.New(fault.Failed, "conflict: %s was changed twice in parallel", swap.New.Path).
+				WithHint("let only one item change that file, or run the items without parallel")
+		}
+	}
+	for _, swap := range swaps {
+		l.set(l.key(swap.New.Path), swap.New)
+	}
+	if err := l.checkShape(swaps); err != nil {
+		for _, swap := range swaps {
+			l.set(l.key(swap.New.Path), swap.Old)
+		}
+		return err
+	}
+	l.remember(swaps)
+	return nil
+}
+
+func (l *Layer) set(key string, entry *Entry) {
+	if entry == nil {
+		l.tree.Delete(item{key: key})
+		return
+	}
+	l.tree.ReplaceOrInsert(item{key, entry})
+}
+
+func (l *Layer) remember(swaps []Swap) {
+	if l.own == nil {
+		l.own = make(map[string]*Entry, len(swaps))
+	}
+	for _, swap := range swaps {
+		key := l.key(swap.New.Path)
+		if _, known := l.own[key]; !known && !swap.New.Rewound {
+			l.own[key] = swap.Old
+		}
+	}
+}
+
+func (l *Layer) checkShape(swaps []Swap) error {
+	for _, swap := range swaps {
+		if !swap.New.Exists {
+			continue
+		}
+		key := l.key(swap.New.Path)
+		if l.holdsFiles(key) {
+			return fault.New(fault.Failed, "can't write %s: staged files make it a folder", swap.New.Path).WithHint("choose another path")
+		}
+		for dir := path.Dir(key); dir != "."; dir = path.Dir(dir) {
+			if parent := l.get(dir); parent != nil && parent.Exists {
+				return gate.NotFolder(swap.New.Path, parent.Path)
+			}
+		}
+	}
+	return nil
+}
+
+// swaps lists what l itself changed, in order.
+func (l *Layer) swaps() []Swap {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	var swaps []Swap
+	for _, key := range slices.Sorted(maps.Keys(l.own)) {
+		swaps = append(swaps, Swap{Old: l.own[key], New: l.get(key)})
+	}
+	return swaps
+}
+
+// Merge takes over all of a fork's changes, or none. Merging again takes only later ones.
+func (l *Layer) Merge(fork *Layer) error {
+	swaps := fork.swaps()
+	if len(swaps) == 0 || l == fork {
+		return nil
+	}
+	if err := l.Put(swaps...); err != nil {
+		return err
+	}
+	fork.mu.Lock()
+	defer fork.mu.Unlock()
+	fork.own = nil
+	return nil
+}
+
+// Changed lists, in order, the paths that differ from how they were at the fork.
+func (l *Layer) Changed() []string {
+	var paths []string
+	for _, swap := range l.swaps() {
+		before := swap.New.Base
+		if swap.Old != nil {
+			before = swap.Old.State
+		}
+		if !before.Equal(swap.New.State) {
+			paths = append(paths, swap.New.Path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// Clear drops every change from l and the layers it was forked from. Rewound entries stay.
+func (l *Layer) Clear() {
+	dropped := map[string]bool{}
+	for ; l != nil; l = l.parent {
+		entries := l.Under(".")
+		l.mu.Lock()
+		for _, e := range entries {
+			if key := l.key(e.Path); !e.Rewound || dropped[key] {
+				dropped[key] = true
+				l.set(key, nil)
+			}
+		}
+		l.own = nil
+		l.mu.Unlock()
+	}
+}

@@ -1,0 +1,131 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"math"
+	"unicode/utf8"
+
+	"github.com/b3ubot/b3ubot/sandbox/internal/excerpt"
+	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
+)
+
+// ReadFileArgs are the arguments of [View.ReadFile].
+type ReadFileArgs struct {
+	Path     string `json:"path" required:"true" effect:"read" doc:"The file, relative to the workspace."`
+	MaxBytes int    `json:"max_bytes" default:"50000" doc:"The size of the page in bytes."`
+	Offset   int    `json:"offset" default:"0" doc:"The byte at which to start: 0, or the last page's next_offset."`
+}
+
+// ReadFileResult is the result of [View.ReadFile].
+type ReadFileResult struct {
+	Path       string `json:"path" doc:"The file that was read."`
+	Content    string `json:"content" doc:"The page's text."`
+	Truncated  bool   `json:"truncated" doc:"Whether more follows this page."`
+	TotalSize  int    `json:"total_size" doc:"The size of the file's text in bytes."`
+	Offset     int    `json:"offset" doc:"The byte at which this page starts."`
+	NextOffset int    `json:"next_offset" doc:"The byte at which the next page starts."`
+	LinesCount int    `json:"lines_count" doc:"The number of lines in this page."`
+}
+
+// ReadFile gives a page of a text file of any size. Pages split no character
+// and no secret, and joined they give the file.
+func (v *View) ReadFile(ctx context.Context, args ReadFileArgs) (ReadFileResult, error) {
+	size, err := positive("max_bytes", args.MaxBytes, 50_000)
+	if err != nil {
+		return ReadFileResult{}, err
+	}
+	size, offset := min(v.limit(size, capPageBytes), maxWhole), max(0, args.Offset)
+	target, err := v.locate(ctx, args.Path)
+	if err != nil {
+		return ReadFileResult{}, err
+	}
+	win, err := v.window(target, func(file *hugeFile) (window, error) { return file.bytesAt(ctx, offset, size) })
+	if err != nil {
+		return ReadFileResult{}, err
+	}
+	from, to := win.Page(offset-win.start, size)
+	page := win.Slice(from, to)
+	if err := v.w.disclosePart(target.Path, win.sha256, page); err != nil {
+		return ReadFileResult{}, err
+	}
+	content := win.show(page)
+	return ReadFileResult{
+		Path: target.Typed, Content: content, Truncated: to < len(win.Text), TotalSize: win.total,
+		Offset: win.start + from, NextOffset: win.start + to, LinesCount: excerpt.CountLines(content),
+	}, nil
+}
+
+// window gives a whole file, or of a huge one what part takes from it.
+func (v *View) window(target gate.Target, part func(*hugeFile) (window, error)) (window, error) {
+	doc, err := v.document(target)
+	if err == nil {
+		v.w.paged.Store(doc)
+		return window{Passage: doc.Passage, total: len(doc.Text), sha256: doc.sha256}, nil
+	}
+	if !errors.Is(err, errTooLarge) {
+		return window{}, err
+	}
+	file, err := v.w.openHuge(target.Path)
+	if err != nil {
+		return window{}, err
+	}
+	defer file.Close()
+	win, err := part(file)
+	return win, aboutFile(target.Typed, err)
+}
+
+// ReadChunksArgs are the arguments of [View.ReadChunks].
+type ReadChunksArgs struct {
+	Path      string `json:"path" required:"true" effect:"read" doc:"The file, relative to the workspace."`
+	ChunkSize int    `json:"chunk_size" default:"10000" doc:"The most characters in a chunk."`
+	MaxChunks int    `json:"max_chunks" doc:"The most chunks to give; left out, a step gets all and a model 10."`
+	Offset    int    `json:"offset" default:"0" doc:"The character at which to start: 0, or the last call's next_offset."`
+}
+
+// ReadChunksResult is the result of [View.ReadChunks].
+type ReadChunksResult struct {
+	Path       string   `json:"path" doc:"The file that was read."`
+	Chunks     []string `json:"chunks" doc:"The texts, cut after a paragraph, line, sentence or word where possible."`
+	Truncated  bool     `json:"truncated" doc:"Whether more follows these chunks."`
+	NextOffset int      `json:"next_offset" doc:"The character at which the next chunk starts."`
+}
+
+// ReadChunks cuts a text file at natural boundaries. Joined, the chunks give the file.
+func (v *View) ReadChunks(ctx context.Context, args ReadChunksArgs) (ReadChunksResult, error) {
+	size, count, err := v.chunkLimits(args)
+	if err != nil {
+		return ReadChunksResult{}, err
+	}
+	target, err := v.locate(ctx, args.Path)
+	if err != nil {
+		return ReadChunksResult{}, err
+	}
+	offset := max(0, args.Offset)
+	win, err := v.window(target, func(file *hugeFile) (window, error) { return file.charsAt(ctx, offset, size, count) })
+	if err != nil {
+		return ReadChunksResult{}, err
+	}
+	result := ReadChunksResult{Path: target.Typed, Chunks: []string{}}
+	from := win.Seek(offset - win.start)
+	at := from
+	for at < len(win.Text) && len(result.Chunks) < count {
+		end := win.Chunk(at, size)
+		result.Chunks, at = append(result.Chunks, win.Slice(at, end).Redacted()), end
+	}
+	if err := v.w.disclosePart(target.Path, win.sha256, win.Slice(from, at)); err != nil {
+		return ReadChunksResult{}, err
+	}
+	result.Truncated, result.NextOffset = at < len(win.Text), win.start+utf8.RuneCountInString(win.Text[:at])
+	return result, nil
+}
+
+func (v *View) chunkLimits(args ReadChunksArgs) (size, count int, err error) {
+	if size, err = positive("chunk_size", args.ChunkSize, 10_000); err != nil {
+		return 0, 0, err
+	}
+	size = v.limit(size, capChunkSize)
+	count, err = positive("max_chunks", args.MaxChunks, v.limit(math.MaxInt, 10))
+	const capChunks = 100
+	return size, v.limit(count, min(capChunks, capChunkText/size)), err
+}

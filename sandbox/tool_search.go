@@ -1,0 +1,222 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/b3ubot/b3ubot/internal/text"
+	"github.com/b3ubot/b3ubot/sandbox/internal/excerpt"
+	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
+	"github.com/b3ubot/b3ubot/sandbox/internal/search"
+	"github.com/b3ubot/b3ubot/sandbox/internal/stage"
+	"github.com/b3ubot/b3ubot/sandbox/internal/walk"
+)
+
+// SearchFilesArgs are the arguments of [View.SearchFiles].
+type SearchFilesArgs struct {
+	Pattern string `json:"pattern" required:"true" doc:"An RE2 regular expression, matched against each line; (?i) ignores case."`
+	RootDir string `json:"root_dir" default:"." effect:"read" doc:"The folder or file to search."`
+	Glob    string `json:"glob" doc:"Search only files that match, such as *.go; a leading ! leaves those out instead."`
+}
+
+// SearchFilesResult is the result of [View.SearchFiles].
+type SearchFilesResult struct {
+	Matches   []Match  `json:"matches" doc:"The matching lines, by path and line."`
+	Paths     []string `json:"paths" doc:"The files that hold them."`
+	Truncated bool     `json:"truncated" doc:"Whether further matches were left out."`
+}
+
+// Match is a line that a search found.
+type Match struct {
+	Path string `json:"path" doc:"The file, relative to the workspace."`
+	Line int    `json:"line" doc:"The line's number, from 1."`
+	Text string `json:"text" doc:"The line."`
+}
+
+// SearchFiles finds lines in the text files beneath a folder. It matches them
+// as redacted, so that a search can't be used to guess a secret.
+func (v *View) SearchFiles(ctx context.Context, args SearchFilesArgs) (SearchFilesResult, error) {
+	pattern, err := search.Compile(args.Pattern)
+	if err != nil {
+		return SearchFilesResult{}, err
+	}
+	root, err := v.locate(ctx, cmp.Or(args.RootDir, "."))
+	if err != nil {
+		return SearchFilesResult{}, err
+	}
+	s := &searcher{view: v, pattern: pattern, most: v.limit(math.MaxInt-1, capMatches)}
+	files := []string{root.Path}
+	if root.Type == gate.Dir {
+		if files, err = s.candidates(ctx, root.Path, args.Glob); err != nil {
+			return SearchFilesResult{}, err
+		}
+	}
+	result, err := s.collect(ctx, files)
+	if skips := s.tour.skips(); skips != "" && err == nil {
+		v.w.reportOnce(Event{Kind: Notice, Text: "not searched in " + root.Typed + ": " + skips})
+	}
+	return result, err
+}
+
+type searcher struct {
+	view    *View
+	pattern *search.Pattern
+	most    int
+	tour    tour
+}
+
+// candidates lists, in order, the files whose raw bytes don't rule a match out.
+func (s *searcher) candidates(ctx context.Context, dir, glob string) (files []string, err error) {
+	if s.tour.wants, err = globFilter(dir, glob); err != nil {
+		return nil, err
+	}
+	var found gathered[string]
+	s.tour.visit = func(entry walk.Entry) error {
+		if entry.Type == gate.File && s.sift(ctx, entry) {
+			found.add(entry.Path)
+		}
+		return nil
+	}
+	err = s.view.walk(ctx, dir, &s.tour)
+	slices.Sort(found.items)
+	return found.items, err
+}
+
+// globFilter takes a glob as relative to the searched folder or to the workspace.
+func globFilter(dir, glob string) (func(walk.Entry) bool, error) {
+	if glob == "" {
+		return nil, nil
+	}
+	glob, negated := strings.CutPrefix(glob, "!")
+	glob, err := anyDepth(glob)
+	return func(entry walk.Entry) bool {
+		mayHold := entry.Type == gate.Dir && !negated
+		return negated != (globWants(glob, beneath(dir, entry.Path), mayHold) || globWants(glob, entry.Path, mayHold))
+	}, err
+}
+
+func (s *searcher) sift(ctx context.Context, entry walk.Entry) bool {
+	file, err := entry.Open()
+	verdict := search.No
+	if err == nil {
+		defer file.Close()
+		verdict, err = s.pattern.Sift(interruptible{ctx, file})
+	}
+	if verdict == search.Binary {
+		if strings.HasPrefix(strings.ToLower(s.view.w.encodingOf(entry.Path)), "utf-16") {
+			return true
+		}
+		s.tour.skip(skippedBinary)
+	}
+	if err != nil {
+		s.tour.skip(skippedUnreadable)
+	}
+	return verdict == search.Maybe
+}
+
+// collect searches files in batches, so that the work is parallel and yet a cap always keeps the same matches.
+func (s *searcher) collect(ctx context.Context, files []string) (SearchFilesResult, error) {
+	result := SearchFilesResult{Matches: []Match{}, Paths: []string{}}
+	for batch := range slices.Chunk(files, s.view.limit(max(1, len(files)), 32)) {
+		hits, err := s.searchAll(ctx, batch)
+		if err != nil {
+			return SearchFilesResult{}, err
+		}
+		for i, path := range batch {
+			if err := s.report(&result, path, hits[i]); err != nil {
+				return SearchFilesResult{}, err
+			}
+			if result.Truncated {
+				return result, nil
+			}
+		}
+	}
+	return result, nil
+}
+
+func (s *searcher) searchAll(ctx context.Context, files []string) ([][]search.Hit, error) {
+	hits := make([][]search.Hit, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, path := range files {
+		group.Go(func() (err error) {
+			if ctx.Err() != nil {
+				return nil
+			}
+			if hits[i], err = s.searchFile(ctx, path); errors.Is(err, text.ErrBinary) {
+				s.tour.skip(skippedBinary)
+			} else if err != nil {
+				s.tour.skip(skippedUnreadable)
+			}
+			return nil
+		})
+	}
+	return hits, cmp.Or(group.Wait(), ctx.Err())
+}
+
+func (s *searcher) searchFile(ctx context.Context, path string) ([]search.Hit, error) {
+	w, entry := s.view.w, s.view.layer.Get(path)
+	if entry == nil {
+		state, err := w.readDisk(path)
+		if errors.Is(err, errTooLarge) {
+			return s.searchHuge(ctx, path)
+		} else if err != nil {
+			return nil, err
+		}
+		entry = &stage.Entry{Path: path, State: state, Encoding: w.encodingOf(path)}
+	}
+	passage, _, err := w.passage(entry)
+	if err != nil {
+		return nil, err
+	}
+	return s.pattern.Lines(passage, s.most+1), nil
+}
+
+func (s *searcher) searchHuge(ctx context.Context, path string) (hits []search.Hit, err error) {
+	file, err := s.view.w.openHuge(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var source io.Reader
+	if source, err = file.text(ctx); err != nil {
+		return nil, err
+	}
+	before := 0
+	err = excerpt.Blocks(source, s.pattern.Sparing(file.scan), func(block excerpt.Passage) bool {
+		for _, hit := range s.pattern.Lines(block, s.most+1-len(hits)) {
+			hit.Line += before
+			hits = append(hits, hit)
+		}
+		before += strings.Count(block.Text, "\n")
+		return len(hits) <= s.most
+	})
+	return hits, err
+}
+
+// report adds one file's hits. Only the secrets on those lines are disclosed:
+// a refusal over any other would tell that the raw bytes held the pattern.
+func (s *searcher) report(result *SearchFilesResult, path string, hits []search.Hit) error {
+	if room := s.most - len(result.Matches); len(hits) > room {
+		hits, result.Truncated = hits[:room], true
+	}
+	for _, hit := range hits {
+		if err := s.view.w.disclose(path, hit.Secrets); err != nil {
+			return err
+		}
+		result.Matches = append(result.Matches, Match{Path: path, Line: hit.Line, Text: hit.Around(s.view.limit(math.MaxInt, capLineBytes))})
+	}
+	if len(hits) > 0 {
+		result.Paths = append(result.Paths, path)
+		s.view.w.noteRead(path, "")
+	}
+	return nil
+}
