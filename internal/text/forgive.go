@@ -10,24 +10,34 @@ import (
 
 const blanks = " \t"
 
-// splitsIndent reports whether an exact match begins inside a line's indent, so that
-// taking it literally would leave the replacement's lines at different depths.
+// splitsIndent reports whether an exact match begins inside a line's indent, and the
+// replacement was plainly written without that indent too. In doubt, exact means literal.
 func splitsIndent(content string, at int, e Edit) bool {
 	skipped := content[lineStart(content, at):at]
-	if skipped == "" || !isBlank(skipped) || e.Old[0] == '\n' {
+	switch {
+	case skipped == "" || !isBlank(skipped) || e.Old[0] == '\n':
 		return false
-	}
-	if mixes(skipped+indentOf(e.New)) && !mixes(skipped+indentOf(e.Old)) {
+	case mixes(skipped+indentOf(e.New)) && !mixes(skipped+indentOf(e.Old)):
+		return true
+	case strings.Contains(strings.TrimSuffix(e.Old, "\n"), "\n"):
+		return false // its later lines matched with their whole indent
+	case indentOf(e.Old) != "":
 		return true
 	}
-	if strings.Contains(strings.TrimSuffix(e.Old, "\n"), "\n") {
-		return false // its later lines matched with their whole indent
+	first, rest, _ := strings.Cut(e.New, "\n")
+	second, _, _ := strings.Cut(rest, "\n")
+	if isBlank(second) || leavesBlock(second) {
+		return false
 	}
-	// Later lines at least as deep as the file's line are taken to carry the file's indent already.
-	depth := skipped + indentOf(e.Old)
-	return slices.ContainsFunc(strings.Split(e.New, "\n")[1:], func(line string) bool {
-		return !isBlank(line) && !strings.HasPrefix(line, depth)
-	})
+	opensBlock := strings.HasSuffix(first, ":") || strings.HasSuffix(first, "{")
+	return indentOf(second) == "" || opensBlock && len(indentOf(second)) <= len(skipped)
+}
+
+// leavesBlock knows the lines that rightly stand shallower than the one before.
+func leavesBlock(line string) bool {
+	word := strings.TrimRight(strings.Fields(line + " .")[0], ":;")
+	return strings.IndexAny(word, ")]}") == 0 || strings.HasPrefix(word, "</") ||
+		slices.Contains([]string{"else", "elif", "except", "finally", "case", "default", "end", "fi", "done"}, word)
 }
 
 // forgive applies an anchor of whole lines that differs from one place in the file only by
