@@ -39,14 +39,11 @@ func readScript(file string) (pal.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := yamlx.Parse(file, data)
-	if root == nil {
-		return nil, err
-	}
 	var script struct {
+		Version int          `json:"version"`
 		Replies []mock.Reply `json:"replies"`
 	}
-	if err := append(fault.All(err), fault.All(yamlx.Decode(root, &script))...).Err(); err != nil {
+	if err := yamlx.Load(file, data, &script); err != nil {
 		return nil, err
 	}
 	if len(script.Replies) == 0 {

@@ -48,7 +48,9 @@ func environment(getenv func(string) string, maxTokens int) []string {
 	return env
 }
 
-func enabled(value string) bool { return value != "" && value != "0" && !strings.EqualFold(value, "false") }
+func enabled(value string) bool {
+	return value != "" && value != "0" && !strings.EqualFold(value, "false")
+}
 
 // destination is as much as can be known: the program's own settings may still redirect it.
 func destination(getenv func(string) string) string {

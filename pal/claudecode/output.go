@@ -14,14 +14,15 @@ import (
 // response reads the program's last word. Its exit code, its error flag and its
 // stop reason have each been seen to claim success alone, so all must agree.
 func response(req pal.Request, exit pal.Exit) (pal.Response, error) {
-	result, stops := scan(exit.Stdout)
+	out := scan(exit.Stdout)
+	result, stops := out.result, out.stops
 	if !result.Exists() {
 		return pal.Response{}, &pal.Error{
 			Message: fmt.Sprintf("claude ended with exit code %d and no result: %s", exit.Code, adapt.Shorten(strings.TrimSpace(string(exit.Stderr)))),
 			Hint:    "check that claude -p hello works, and run claude update",
 		}
 	}
-	text, usage := result.Get("result").Str, usageOf(result)
+	text, usage := cmp.Or(out.text.String(), result.Get("result").Str), usageOf(result)
 	reason := result.Get("stop_reason").Str
 	switch {
 	case stops["refusal"] || reason == "refusal":
@@ -33,7 +34,7 @@ func response(req pal.Request, exit pal.Exit) (pal.Response, error) {
 		return pal.Response{}, failure(req, result)
 	case reason != "end_turn":
 		return adapt.Finish(req, text, nil, cmp.Or(reason, "no_stop_reason"), usage), nil
-	case result.Get("num_turns").Int() != 1:
+	case result.Get("num_turns").Int() != 1 || out.messages > 1: // it also goes on after a broken stream
 		return adapt.Finish(req, text, nil, "continued_in_several_turns", usage), nil
 	case len(req.Tools) == 0:
 		return adapt.Finish(req, text, nil, pal.StopEnd, usage), nil
@@ -45,20 +46,34 @@ func response(req pal.Request, exit pal.Exit) (pal.Response, error) {
 	return adapt.Finish(req, text, calls, pal.StopEnd, usage), nil
 }
 
-// scan finds the result line, and every stop reason that the service gave on the way.
-func scan(stdout []byte) (result gjson.Result, stops map[string]bool) {
-	stops = map[string]bool{}
+// output is what the program printed: its result line, and what the service said on the way.
+type output struct {
+	result   gjson.Result
+	text     strings.Builder // of every block, where the result may hold only the last
+	stops    map[string]bool
+	messages int
+}
+
+func scan(stdout []byte) *output {
+	out := &output{stops: map[string]bool{}}
 	for line := range bytes.Lines(stdout) {
 		if !gjson.ValidBytes(line) {
 			continue
 		}
-		event := gjson.ParseBytes(line)
-		if event.Get("type").Str == "result" {
-			result = event
+		switch event := gjson.ParseBytes(line); {
+		case event.Get("type").Str == "result":
+			out.result = event
+		case event.Get("type").Str == "assistant":
+			for _, block := range event.Get("message.content").Array() {
+				out.text.WriteString(block.Get("text").Str)
+			}
+		case event.Get("event.type").Str == "message_start":
+			out.messages++
+		default:
+			out.stops[event.Get("event.delta.stop_reason").Str] = true
 		}
-		stops[event.Get("event.delta.stop_reason").Str] = true
 	}
-	return result, stops
+	return out
 }
 
 func usageOf(result gjson.Result) *pal.Usage {

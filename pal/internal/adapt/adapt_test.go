@@ -1,0 +1,85 @@
+package adapt
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/b3ubot/b3ubot/pal"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestExplain(t *testing.T) {
+	for _, c := range []struct {
+		status     int
+		body, want string
+		retry      bool
+	}{
+		{401, `{"error":{"message":"bad key"}}`, "set MY_KEY", false},
+		{429, `{"error":{"message":"see billing","code":"insufficient_quota"}}`, "out of credit", false},
+		{429, `{"error":{"message":"paused","details":{"error_code":"enforced_spend_limit_reached"}}}`, "out of credit", false},
+		{400, `{"error":{"message":"Your credit balance is too low"}}`, "out of credit", false},
+		{429, `{"error":{"message":"Request too large for m on tokens per min"}}`, "too large", false},
+		{429, `[{"error":{"message":"slow down"}}]`, "limiting requests (HTTP 429): slow down", true},
+		{400, `{"error":{"message":"x","code":"context_length_exceeded"}}`, "fewer or smaller files", false},
+		{400, `{"error":{"message":"prompt is too long: 9 tokens > 8 maximum"}}`, "fewer or smaller files", false},
+		{500, `{"error":{"message":"Context size has been exceeded."}}`, "fewer or smaller files", false},
+		{404, `{"error":"model 'm' not found"}`, `no model "m"`, false},
+		{404, `404 page not found`, "ends in /v1", false},
+		{403, `{"message":"no"}`, `MY_KEY may use the model "m"`, false},
+		{400, `{"error":{"message":"m does not support tools"}}`, "name the files", false},
+		{422, `{"detail":"odd"}`, "rejected the request (HTTP 422): odd", false},
+		{502, ``, "failed (HTTP 502)", true},
+		{0, `{"error":{"type":"overloaded_error","message":"Overloaded"}}`, "failed: Overloaded", true},
+		{0, `{"error":{"code":402,"message":"no credits"}}`, "out of credit", false},
+		{0, `{"error":{"type":"invalid_request_error","message":"no"}}`, "rejected", false},
+	} {
+		failure := NewFailure(c.status, []byte(c.body), nil)
+		var got *pal.Error
+		require.ErrorAs(t, Explain(failure, "m", "MY_KEY"), &got)
+		assert.Contains(t, got.Message+"; "+got.Hint, c.want, c.body)
+		assert.Equal(t, c.retry, got.Retry, c.body)
+		assert.ErrorIs(t, got, failure)
+	}
+}
+
+func TestRetryAfter(t *testing.T) {
+	for value, want := range map[string]time.Duration{
+		"": 0, "2": 2 * time.Second, "0.5": 500 * time.Millisecond, "-1": 0, "NaN": 0, "soon": 0,
+		"1e30": 365 * 24 * time.Hour, "Mon, 02 Jan 2006 15:04:05 GMT": 0,
+	} {
+		assert.Equal(t, want, retryAfter(http.Header{"Retry-After": {value}}), value)
+	}
+	assert.Equal(t, 20*time.Millisecond, retryAfter(http.Header{"Retry-After": {"9"}, "Retry-After-Ms": {"20"}}))
+	date := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
+	assert.InDelta(t, 60, retryAfter(http.Header{"Retry-After": {date}}).Minutes(), 1)
+}
+
+func TestShortenNeverSplitsAWord(t *testing.T) {
+	start := strings.Repeat("word ", 119)
+	assert.Equal(t, start+"...", Shorten(start+strings.Repeat("k", 40)))
+}
+
+func TestClosedSchema(t *testing.T) {
+	object := func(property, rest string) string {
+		return `{"type":"object","additionalProperties":false,"properties":{"a":` + property + `}` + rest + `}`
+	}
+	const required = `,"required":["a"]`
+	for schema, want := range map[string][2]bool{ // closed; and with all required
+		object(`{"type":"string"}`, required):                                          {true, true},
+		object(`{"type":"string"}`, ""):                                                {true, false},
+		object(`{"anyOf":[{"type":"null"},{"type":"string"}]}`, required):              {true, true},
+		object(`{"type":"array","items":`+object(`{"type":"null"}`, "")+`}`, required): {true, false},
+		object(`{"type":"integer","minimum":1}`, required):                             {},
+		object(`{"anyOf":[{"type":"object"}]}`, required):                              {},
+		object(`{"type":"array"}`, required):                                           {},
+		object(`true`, required):                                                       {},
+		`{"type":"object","properties":{}}`:                                            {},
+		`{"type":"array","items":{"type":"string"}}`:                                   {},
+		``: {},
+	} {
+		assert.Equal(t, want, [2]bool{ClosedSchema([]byte(schema), false), ClosedSchema([]byte(schema), true)}, schema)
+	}
+}
