@@ -9,7 +9,7 @@ import (
 func (r *review) askParts(ctx context.Context, files []compared, byHunk bool) error {
 	r.noteCheck()
 	for i, f := range files {
-		place := fmt.Sprintf("file %d/%d", i+1, len(files))
+		place := fmt.Sprintf("%d/%d", i+1, len(files))
 		letter := byte('h')
 		if !byHunk || !f.divisible() || r.rest != 0 {
 			var err error
@@ -21,7 +21,7 @@ func (r *review) askParts(ctx context.Context, files []compared, byHunk bool) er
 		case 'y':
 			r.chosen[f.Path] = Choice{Path: f.Path}
 		case 'h':
-			if err := r.askHunks(ctx, f, place); err != nil {
+			if err := r.askHunks(ctx, f); err != nil {
 				return err
 			}
 		}
@@ -39,18 +39,18 @@ func (r *review) askFile(ctx context.Context, f compared, place string) (byte, e
 	if r.rest == 0 {
 		r.say("\n" + r.file(f))
 	}
-	return r.askPart(ctx, place, "the change to "+f.name(), more)
+	return r.askPart(ctx, place, f.name(), more)
 }
 
 // askHunks takes f with the hunks approved. A move or a new mode goes with any of them.
-func (r *review) askHunks(ctx context.Context, f compared, place string) error {
+func (r *review) askHunks(ctx context.Context, f compared) error {
 	var taken []int
 	r.say("\n" + r.heading(f.Change))
 	for i, hunk := range r.hunks(f) {
 		if r.rest == 0 {
 			r.say(hunk)
 		}
-		letter, err := r.askPart(ctx, fmt.Sprintf("%s, hunk %d/%d", place, i+1, len(f.hunks)), "this hunk", nil)
+		letter, err := r.askPart(ctx, fmt.Sprintf("%d/%d", i+1, len(f.hunks)), "this hunk", nil)
 		if err != nil {
 			return err
 		}
@@ -76,9 +76,9 @@ func (r *review) askPart(ctx context.Context, place, subject string, more []opti
 			option{"done", "skip this and all the rest, and apply what you chose"}, option{"quit", "stop, and apply nothing at all"})
 		keys := "y/N"
 		for _, o := range options[2:] {
-			keys += "/" + o.word[:1]
+			keys += ", " + o.word[:1] + " " + o.word
 		}
-		letter, err := r.choose(ctx, r.paint(Cyan, "("+place+")")+" "+r.paint(Bold, "Apply "+subject+"?")+" ["+keys+"/?]", options...)
+		letter, err := r.choose(ctx, r.paint(Cyan, "("+place+")")+" "+r.paint(Bold, "Apply "+subject+"?")+" ["+keys+", ? help]", options...)
 		if letter == 'q' {
 			return 0, errQuit
 		}

@@ -149,7 +149,11 @@ func (c charset) rawLines(body, shown string) []string {
 		at += len(unit)
 		lines, start = append(lines, body[start:at]), at
 	}
-	if start < len(body) {
+	switch {
+	case start == len(body):
+	case strings.HasSuffix(shown, ending): // what is left only shifts a stateful encoding
+		lines[len(lines)-1] += body[start:]
+	default:
 		lines = append(lines, body[start:])
 	}
 	return lines

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/japanese"
+
 	"github.com/b3ubot/b3ubot/internal/diff"
 	"github.com/b3ubot/b3ubot/internal/fault"
 )
@@ -89,7 +91,17 @@ func (f *File) splice(text string) (string, error) {
 			return "", err
 		}
 	}
-	return s.out.String(), nil
+	return s.out.String(), f.readsBack(s.out.String(), text)
+}
+
+// readsBack catches a stateful encoding whose shift outlasts a line, and would garble the next.
+func (f *File) readsBack(body, text string) error {
+	bare := strings.NewReplacer("\r", "", "\n", "").Replace
+	if f.charset.codec != japanese.ISO2022JP || bare(f.charset.decode(body)) == bare(text) {
+		return nil
+	}
+	return fault.New(fault.Failed, "the change needs lines that the file's %s shifts run across", f.Encoding).
+		WithHint("convert the file to UTF-8, and leave out --encoding")
 }
 
 // contents lists the lines of text without their LF.

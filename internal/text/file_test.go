@@ -46,6 +46,7 @@ func TestDecodeAndEncode(t *testing.T) {
 		{"shift_jis", "\x95\x5c\n", "shift_jis", "表\n", "shift_jis lf", "表示\n", "\x95\x5c\x8e\xa6\n"},
 		{"a character with two spellings", "\x87\x90\na\n", "cp932", "≒\na\n", "shift_jis lf", "≒\nb\n", "\x87\x90\nb\n"},
 		{"stateful", "\x1b$@I=\x1b(J\na\n", "iso-2022-jp", "表\na\n", "iso-2022-jp lf", "表\n表\n", "\x1b$@I=\x1b(J\n\x1b$BI=\x1b(B\n"},
+		{"a shift after the last line", "a\n\x1b(B", "jis", "a\n", "iso-2022-jp lf", "b\na\n", "b\na\n\x1b(B"},
 		{"unknown", "# Gr\xf6\xdfe\nn=1\n", "", "# Größe\nn=1\n", "unknown-8bit lf", "# Größe\nn=2\n", "# Gr\xf6\xdfe\nn=2\n"},
 		{"unknown, on the same line", "n=1 # Gr\xf6\xdfe \x81\r\n", "", "n=1 # Größe \u0081\n", "unknown-8bit crlf", "n=2 # Größen \u0081\n", "n=2 # Gr\xf6\xdfen \x81\r\n"},
 		{"unknown, a word copied", "gr\xfcn\n", "", "grün\n", "unknown-8bit lf", "grün\nx = grün\n", "gr\xfcn\nx = gr\xfcn\n"},
@@ -71,6 +72,7 @@ func TestEncodeRefusesWhatItCannotStore(t *testing.T) {
 		{"sch\xf6n\n", "", "schän\n", "no --encoding"},
 		{"\xff\n", "sjis", "ÿ\n表\n", "neither UTF-8 nor shift_jis"},
 		{"\xe9\n", "latin1", "é\n€\n", "line 2 needs '€' (U+20AC), which iso-8859-1 can't hold"},
+		{"a\r\n\x1b$BI=", "jis", "a\n表\nb", "shifts run across"},
 		{"", "latin1", "é\n\n€\n", "line 3 needs '€'"},
 	} {
 		f, err := Decode([]byte(c.raw), c.encoding)

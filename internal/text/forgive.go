@@ -30,7 +30,8 @@ func splitsIndent(content string, at int, e Edit) bool {
 		return false
 	}
 	opensBlock := strings.HasSuffix(first, ":") || strings.HasSuffix(first, "{")
-	return indentOf(second) == "" || opensBlock && len(indentOf(second)) <= len(skipped)
+	// A second line with no indent, or with the other kind, wasn't written to go under the file's.
+	return !strings.HasPrefix(second, skipped[:1]) || opensBlock && len(indentOf(second)) <= len(skipped)
 }
 
 // leavesBlock knows the lines that rightly stand shallower than the one before.

@@ -58,6 +58,7 @@ func TestMisses(t *testing.T) {
 		{"\tif a {\n\t\tb\n", loose("if a {\n    b", "c"), `\tif a {`},
 		{"\ta\n\tb\n", loose("a\nb", "a\n    c"), "indent doesn't fit"},
 		{"\ta()\n", loose("a()", "    b()"), "indent doesn't fit"},
+		{"\ta()\n", loose("a()", "a()\n    b()"), "indent doesn't fit"},
 		{"\ta() // x\n", loose("a()", "    b()"), "indent doesn't fit"},
 		{"a\nb\n", loose("  a\n  b", "  a\nb"), "indent doesn't fit"},
 		{"  a\n  b\n\ta\n\tb\n", loose("a\nb", "c"), "fits at lines 1, 3"},
