@@ -52,6 +52,8 @@ type Settings struct {
 	MockFile string `json:"mock_file,omitempty"`
 	DryRun   bool   `json:"dry_run,omitempty"`
 	Parallel int    `json:"parallel,omitempty"`
+	// StartedAt is what the recipe saw as started_at.
+	StartedAt string `json:"started_at,omitempty"`
 }
 
 // Pruned stands for the contents that [Trail.Prune] dropped from a record.

@@ -1,0 +1,159 @@
+// Package pattern matches what a person typed for a file against the paths of
+// runs in any workspace.
+//
+//	p, err := pattern.New("src/*.go", currentFolder)
+//	p.Match("/home/me/app", "src/main.go")
+//
+// The text is taken in each way it could be meant: as a gitignore pattern at a
+// workspace's root, as a literal name, and as a path from the current folder.
+// Letter case and Unicode form are ignored, since a miss would be a false "never sent".
+package pattern
+
+import (
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-pkgs/gitignore"
+	"golang.org/x/text/unicode/norm"
+)
+
+const wildcards = `*?[\`
+
+// Pattern is a compiled path or pattern.
+type Pattern struct {
+	inWorkspace *gitignore.Matcher // nil if the text only makes sense from the current folder
+	onDisk      *gitignore.Matcher
+	places      []string // the fixed start of each pattern in onDisk
+	needles     []string
+}
+
+// New compiles text. The file need not exist, and dir may be empty.
+func New(text, dir string) (*Pattern, error) {
+	if strings.TrimSpace(text) == "" || strings.ContainsAny(text, "\r\n") {
+		return nil, errors.New("it is empty, or has several lines")
+	}
+	p := &Pattern{onDisk: gitignore.New("")}
+	if filepath.IsAbs(text) {
+		dir = ""
+	}
+	if dir != "" || filepath.IsAbs(text) {
+		p.addPlace(filepath.Join(dir, text))
+	}
+	typed := fold(text)
+	first, _, _ := strings.Cut(typed, "/")
+	switch {
+	case first == ".." || first == "." && dir != "":
+	case filepath.IsAbs(text) && (typed[0] != '/' || exists(text)):
+	default:
+		p.addPattern(typed)
+	}
+	return p, nil
+}
+
+// exists tells whether an absolute path starts in a real folder, or else can
+// only be a pattern anchored at a workspace's root, such as /src/main.go.
+func exists(absolute string) bool {
+	top, _, _ := strings.Cut(absolute[1:], "/")
+	_, err := filepath.EvalSymlinks("/" + top)
+	return err == nil
+}
+
+func (p *Pattern) addPattern(typed string) {
+	clean := path.Clean(typed)
+	switch {
+	case clean == ".":
+		clean = "*"
+	case strings.HasPrefix(typed, "./"):
+		clean = "/" + clean
+	}
+	if strings.HasSuffix(typed, "/") && clean != "*" {
+		clean += "/"
+	}
+	p.inWorkspace = gitignore.New("")
+	add(p.inWorkspace, clean)
+	p.needles = append(p.needles, needle(clean))
+}
+
+func (p *Pattern) addPlace(absolute string) {
+	for _, place := range slices.Compact([]string{absolute, resolve(absolute)}) {
+		place = Key(place, "")
+		if place == "/" {
+			place = "/*"
+		}
+		add(p.onDisk, place)
+		p.needles = append(p.needles, needle(place))
+		if at := strings.IndexAny(place, wildcards); at >= 0 {
+			place = place[:strings.LastIndex(place[:at], "/")]
+		}
+		p.places = append(p.places, place+"/")
+	}
+}
+
+// resolve follows the links in as much of a path as exists.
+func resolve(absolute string) string {
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(absolute); parent != absolute {
+		return filepath.Join(resolve(parent), filepath.Base(absolute))
+	}
+	return absolute
+}
+
+// add takes text as a pattern and as a literal, so that pages/[id].tsx finds itself.
+func add(m *gitignore.Matcher, text string) {
+	var literal strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune(`[]\!# `, r) {
+			literal.WriteByte('\\')
+		}
+		literal.WriteRune(r)
+	}
+	if strings.HasPrefix(text, "!") {
+		text = `\` + text
+	}
+	m.AddPatterns([]byte(text), "")
+	if literal.String() != text {
+		m.AddPatterns([]byte(literal.String()), "")
+	}
+}
+
+// needle is the longest text that the key of every match must hold.
+func needle(text string) string {
+	if open, end := strings.Index(text, "["), strings.LastIndex(text, "]"); open >= 0 && end > open {
+		text = text[:open] + "*" + text[end+1:]
+	}
+	longest := "/"
+	for piece := range strings.FieldsFuncSeq(strings.TrimRight(text, " "), func(r rune) bool { return strings.ContainsRune(wildcards, r) }) {
+		if len(piece) > len(longest) {
+			longest = piece
+		}
+	}
+	return longest
+}
+
+// Needles are texts of which the [Key] of any match holds at least one.
+func (p *Pattern) Needles() []string { return p.needles }
+
+// Key is the one spelling of a workspace's file.
+func Key(workspace, file string) string {
+	return fold(path.Join("/", filepath.ToSlash(workspace), file))
+}
+
+func fold(text string) string { return norm.NFC.String(strings.ToLower(filepath.ToSlash(text))) }
+
+// Match tells whether a workspace's file is meant.
+func (p *Pattern) Match(workspace, file string) bool {
+	return p.inWorkspace != nil && p.inWorkspace.Match(fold(file)) || p.onDisk.Match(Key(workspace, file)[1:])
+}
+
+// Within tells whether a workspace could hold a file that is meant.
+func (p *Pattern) Within(workspace string) bool {
+	root := strings.TrimSuffix(Key(workspace, ""), "/") + "/"
+	return p.inWorkspace != nil || slices.ContainsFunc(p.places, func(place string) bool {
+		return strings.HasPrefix(place, root) || strings.HasPrefix(root, place)
+	})
+}

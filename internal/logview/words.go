@@ -1,0 +1,98 @@
+package logview
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/internal/term"
+	"github.com/b3ubot/b3ubot/pal"
+)
+
+const nothingLeft = "nothing left this machine"
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}
+
+func size[N int | int64](bytes N) string { return humanize.Bytes(uint64(max(0, bytes))) }
+
+func dollars(cost float64) string {
+	if cost > 0 && cost < 0.1 {
+		return fmt.Sprintf("$%.4f", cost)
+	}
+	return fmt.Sprintf("$%.2f", cost)
+}
+
+func tokens(usage pal.Usage) string {
+	return fmt.Sprintf("%s tokens in, %s out", humanize.Comma(int64(usage.InputTokens)), humanize.Comma(int64(usage.OutputTokens)))
+}
+
+// totals never shows an unknown cost as zero.
+func totals(t egress.Traffic) string {
+	if t.Calls == 0 {
+		return nothingLeft
+	}
+	text := fmt.Sprintf("%s sent in %s", size(t.Bytes), count(t.Calls, "call"))
+	if t.Usage.InputTokens+t.Usage.OutputTokens > 0 {
+		text += ", " + tokens(t.Usage)
+	}
+	switch {
+	case t.Usage.CostUSD != nil && t.Unpriced > 0:
+		text += fmt.Sprintf(", %s and %s of unknown cost", dollars(*t.Usage.CostUSD), count(t.Unpriced, "call"))
+	case t.Usage.CostUSD != nil:
+		text += ", " + dollars(*t.Usage.CostUSD)
+	case t.Unpriced > 0:
+		text += ", cost unknown"
+	}
+	return text
+}
+
+// host shortens an address, and leaves any other destination as it is.
+func host(destination string) string {
+	if u, err := url.Parse(destination); err == nil && u.Host != "" {
+		return u.Host
+	}
+	return destination
+}
+
+// some names the first of several files, and counts the rest.
+func some(files []string) string {
+	switch len(files) {
+	case 0:
+		return "-"
+	case 1:
+		return files[0]
+	}
+	return fmt.Sprintf("%s +%s", files[0], humanize.Comma(int64(len(files)-1)))
+}
+
+// clip gives the start of a text, on one line.
+func clip(text string, characters int) string {
+	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if short := fmt.Sprintf("%.*s", characters, strings.TrimSpace(line)); rest != "" || len(short) < len(line) {
+		return short + " …"
+	}
+	return line
+}
+
+func (v View) when(t time.Time, layout string) string { return t.In(v.Zone).Format(layout) }
+
+func (v View) outcome(outcome string) string {
+	switch outcome {
+	case "applied":
+		return v.Term.Paint(term.Green, outcome)
+	case "failed", "refused", "rejected":
+		return v.Term.Paint(term.Red, outcome)
+	case "running", "interrupted", "declined":
+		return v.Term.Paint(term.Yellow, outcome)
+	}
+	return outcome
+}
