@@ -97,3 +97,7 @@ func BenchmarkFind(b *testing.B) {
 		Find("a.go", text, text)
 	}
 }
+
+func TestCatchRateOnTheHeldOutSet(t *testing.T) {
+	assert.GreaterOrEqual(t, catchRate(t, "heldout.txt"), 0.75)
+}

@@ -74,7 +74,7 @@ func beforeCloser(text string) string {
 // inlineStrength is wary of a comment after code, which mostly describes that
 // code, unless the code is only the shell of a body: "f() { /* same */ }", "pass  # same".
 func inlineStrength(line string, p phrase) strength {
-	shell := slices.ContainsFunc([]string{"{ /*", "{/*", "[ /*", "[/*", "{ //", "><!--", "pass ", "... ", ": #", ":  #"},
+	shell := slices.ContainsFunc([]string{"{ /*", "{/*", "[ /*", "[/*", "{ //", "><!--", "pass ", "todo!() ", "... ", ": #", ":  #"},
 		func(mark string) bool { return strings.Contains(line, mark) })
 	if shell || p.leadingDots && p.strength() == strong {
 		return p.strength()
@@ -117,7 +117,7 @@ func uncommented(file string, lines []string, i int) strength {
 		return none
 	case p.leadingDots || bracketed && p.words > 1:
 		return p.strength()
-	case strings.HasSuffix(strings.TrimRight(line, ";,"), "{ ... }"):
+	case strings.HasSuffix(strings.TrimRight(line, ";,"), "{ ... }"), line[0] == '<' && strings.Contains(line, ">...</"):
 		return weak
 	case p.strength() == strong && p.rest && p.same && standsAlone(lines, i):
 		return strong

@@ -11,8 +11,10 @@ import (
 const (
 	// restWords open a phrase that points at what is left out.
 	restWords = " rest remainder remaining other others existing previous original everything more further additional same similar etc "
+	// leftoverWords are those of them that need no word for code: "existing media queries".
+	leftoverWords = " rest remainder remaining existing "
 	// fillers may come before them.
-	fillers = " the all your and keep keeping leave insert include paste copy add put plus note then any lots of many several "
+	fillers = " the all your and keep keeping leave insert include paste copy add put plus note todo then any lots of many several "
 	// codeWords name what a file is made of.
 	codeWords = " code file function functions func funcs method methods class classes implementation implementations impl logic body " +
 		"content contents imports includes tests test cases fields properties props members lines definitions declarations " +
@@ -22,6 +24,7 @@ const (
 	// clauseWords belong to sentences about what a program does.
 	clauseWords = " if when unless because since otherwise we so but which that whether while until must can cannot may might would " +
 		"return returns returned "
+	verbs = " is are was were be has have should will do does "
 )
 
 // sameMarks say that something is as it was, or is left out.
@@ -31,7 +34,7 @@ var sameMarks = []string{
 	" in original ", " in the original ", " from original ", " from the original ", " from before ",
 	" remain the same ", " remains the same ", " remain same ", " remains same ", " stay the same ", " stays the same ",
 	" is the same ", " are the same ", " no change ", " no changes ", " not changed ", " intact ",
-	" goes here ", " go here ", " continues ", " and so on ",
+	" goes here ", " go here ", " stay here ", " stays here ", " not modified ", " left out ", " same as the original ", " in the previous version ", " continues ", " and so on ",
 }
 
 // foreignMarks are "unchanged" and "omitted" in other languages. They match inside words.
@@ -45,7 +48,9 @@ type phrase struct {
 	leadingDots  bool
 	trailingDots bool
 	rest         bool // opens with "rest of", "other", "existing"...
+	leftover     bool // opens with one of the leftoverWords
 	same         bool // holds "unchanged", "as before", "omitted"...
+	opensSame    bool // opens with "no changes" or "unchanged"
 	code         bool // names code: "functions", "file"...
 	here         bool // ends in "here"
 	brevity      bool
@@ -62,6 +67,7 @@ func readPhrase(text string) phrase {
 		leadingDots:  strings.HasPrefix(text, "..."),
 		trailingDots: strings.HasSuffix(text, "..."),
 		same:         containsAny(spaced, sameMarks) || containsAny(text, foreignMarks),
+		opensSame:    strings.HasPrefix(spaced, " no changes ") || strings.HasPrefix(spaced, " unchanged "),
 		code:         slices.ContainsFunc(words, among(codeWords)),
 		here:         strings.HasSuffix(spaced, " here "),
 		brevity:      strings.Contains(spaced, " for brevity "),
@@ -69,6 +75,7 @@ func readPhrase(text string) phrase {
 	}
 	if first := slices.IndexFunc(words, func(word string) bool { return !among(fillers)(word) }); first >= 0 {
 		p.rest = among(restWords)(words[first])
+		p.leftover = among(leftoverWords)(words[first]) && !slices.ContainsFunc(words, among(verbs))
 	}
 	return p
 }
@@ -89,6 +96,8 @@ func (p phrase) strength() strength {
 	case p.leadingDots && (p.words <= 2 || p.rest || p.code || p.trailingDots), p.rest && p.trailingDots && p.words <= 5:
 		return weak
 	case p.same && (p.words <= 5 || p.rest || p.code && p.words <= 9), p.rest && p.code && p.words <= 5:
+		return weak
+	case p.leftover && p.words > 1 && p.words <= 6, p.same && p.words <= 7 && p.opensSame:
 		return weak
 	}
 	return none

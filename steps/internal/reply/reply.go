@@ -66,7 +66,7 @@ func Parse(text, suffix string) (Reply, error) {
 		}
 		p.crlf = strings.HasSuffix(line, "\r\n")
 		if err := p.block(t); err != nil {
-			return Reply{}, err
+			return Reply{}, cmp.Or(crowded, err)
 		}
 		words.skipBlock()
 	}

@@ -1,0 +1,123 @@
+package steps
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/engine"
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/steps/internal/converse"
+	"github.com/b3ubot/b3ubot/steps/internal/prompt"
+	"github.com/b3ubot/b3ubot/steps/internal/schema"
+	"github.com/b3ubot/b3ubot/steps/internal/tools"
+)
+
+type callArgs struct {
+	Prompt     string          `json:"prompt" or:"prompt_file" doc:"What to ask. It may be left out if prompt_file is given."`
+	System     string          `json:"system" doc:"Standing instructions, put before those on the reply's format."`
+	PromptFile string          `json:"prompt_file" effect:"read" doc:"A file that holds the prompt, relative to the recipe's folder. If prompt is given too, it follows as context."`
+	SystemFile string          `json:"system_file" effect:"read" doc:"A file of standing instructions, relative to the recipe's folder."`
+	Files      engine.Paths    `json:"files" effect:"read" doc:"Files to show: paths, folders, globs, or the files of a read."`
+	Edit       engine.Paths    `json:"edit" effect:"read,stage" doc:"Files to show and let the reply change. One that doesn't exist is to be created; [] allows only new files."`
+	Context    []string        `json:"context" doc:"Further texts, shown after the files. Empty ones are left out."`
+	Format     string          `json:"format" default:"auto" choices:"auto,whole,edits" doc:"How changes are asked for: by each file's size, as the one file's whole content, or as edits."`
+	Schema     json.RawMessage `json:"schema" doc:"A JSON Schema that the reply must satisfy. The value is the result's json."`
+	Tools      []string        `json:"tools" effect:"actions" choices:"list_dir,read_file,read_chunks,search_files,file_info,write_file,edit_file,delete_file,move_file,git_diff,git_log" doc:"File tools that the model may call."`
+	MaxTurns   int             `json:"max_turns" default:"25" doc:"The most replies that a model with tools may take."`
+	Model      string          `json:"model" doc:"An alias from the user's config, such as fast. An unknown one gets the default model."`
+	MaxTokens  int             `json:"max_tokens" doc:"The longest reply, in tokens. A reply that is cut off fails the step."`
+}
+
+type callResult struct {
+	Text    string    `json:"text" doc:"The reply, less its blocks and any <think> section."`
+	JSON    any       `json:"json" doc:"The reply's value, if a schema was given."`
+	Changed []string  `json:"changed" doc:"The paths that the model staged changes to."`
+	Usage   callUsage `json:"usage" doc:"What the step's calls used, tool turns and repairs included."`
+}
+
+type callUsage struct {
+	InputTokens  int      `json:"input_tokens" doc:"Tokens sent."`
+	OutputTokens int      `json:"output_tokens" doc:"Tokens received."`
+	CostUSD      *float64 `json:"cost_usd" doc:"The cost in US dollars, or nil if it is unknown."`
+}
+
+func callAction() engine.Action {
+	return engine.Define(engine.Spec{Name: "call", Doc: "Ask the model, and stage the changes that it makes.", Effects: engine.Sends}, runCall)
+}
+
+func runCall(ctx context.Context, step *engine.Step, args callArgs) (callResult, error) {
+	ask := converse.Ask{Files: args.Files, Edit: args.Edit, MaxTurns: args.MaxTurns, Model: args.Model, MaxTokens: args.MaxTokens}
+	if err := cmp.Or(args.checkLimits(), args.setTexts(&ask, step), args.setReply(&ask), args.setTools(&ask)); err != nil {
+		return callResult{}, err
+	}
+	result, err := converse.Run(ctx, step, ask)
+	return callResult{Text: result.Text, JSON: result.JSON, Changed: append([]string{}, result.Changed...), Usage: callUsage(result.Usage)}, err
+}
+
+func (a callArgs) checkLimits() error {
+	switch {
+	case a.MaxTurns < 1:
+		return fault.New(fault.Usage, "max_turns is %d", a.MaxTurns).WithHint("give 1 or more")
+	case a.MaxTokens < 0:
+		return fault.New(fault.Usage, "max_tokens is %d", a.MaxTokens).WithHint("give 1 or more, or leave it out")
+	}
+	return nil
+}
+
+func (a callArgs) setTexts(ask *converse.Ask, step *engine.Step) error {
+	promptFile, promptErr := optionalRecipeFile(step, a.PromptFile)
+	systemFile, systemErr := optionalRecipeFile(step, a.SystemFile)
+	if err := cmp.Or(promptErr, systemErr); err != nil {
+		return err
+	}
+	prompts := nonBlank(a.Prompt, promptFile)
+	if len(prompts) == 0 {
+		return fault.New(fault.Usage, "the prompt is empty").WithHint("say what to ask, in prompt or prompt_file")
+	}
+	ask.Prompt, ask.Context = prompts[0], append(prompts[1:], a.Context...)
+	ask.System = strings.Join(nonBlank(systemFile, a.System), "\n\n")
+	return nil
+}
+
+func optionalRecipeFile(step *engine.Step, path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	return step.RecipeFile(path)
+}
+
+func nonBlank(texts ...string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" })
+}
+
+func (a callArgs) setReply(ask *converse.Ask) (err error) {
+	if a.Edit != nil {
+		ask.Format = prompt.Format(a.Format)
+	}
+	if len(a.Schema) == 0 || string(a.Schema) == "null" {
+		return nil
+	}
+	if ask.Format == prompt.Whole {
+		return fault.New(fault.Usage, "a reply can't be both a whole file and JSON for a schema").WithHint("use format auto, or two calls")
+	}
+	if ask.Schema, err = schema.New(a.Schema); err != nil {
+		return fault.New(fault.Usage, "the schema is invalid: %w", err).WithHint("give a JSON Schema (2020-12 or draft-07) that refers to no other document")
+	}
+	return nil
+}
+
+func (a callArgs) setTools(ask *converse.Ask) error {
+	for i, name := range a.Tools {
+		tool, ok := tools.Named(name)
+		if !ok {
+			return fault.New(fault.Usage, "unknown tool %q", name).WithHint("%s", fault.Suggest(name, tools.Names(tools.All())))
+		}
+		if !slices.Contains(a.Tools[:i], name) {
+			ask.Tools = append(ask.Tools, tool)
+		}
+	}
+	return nil
+}

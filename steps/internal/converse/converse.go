@@ -1,0 +1,160 @@
+// Package converse holds one call step's conversation with a model: the tool
+// loop, the reading of the reply, and the tries that it gets to repair it.
+//
+//	result, err := converse.Run(ctx, step, converse.Ask{Prompt: "Add a docstring", Format: prompt.Auto, Edit: paths})
+//
+// Requests depend only on the Ask, the files and the earlier replies, so a
+// resumed run repeats them byte for byte.
+package converse
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/pal"
+	"github.com/b3ubot/b3ubot/sandbox"
+	"github.com/b3ubot/b3ubot/steps/internal/prompt"
+	"github.com/b3ubot/b3ubot/steps/internal/reply"
+	"github.com/b3ubot/b3ubot/steps/internal/schema"
+	"github.com/b3ubot/b3ubot/steps/internal/tools"
+)
+
+// repairs is how many more tries a model gets after a reply that can't be used.
+const repairs = 2
+
+// Step is the part of a step's handle that a conversation uses.
+type Step interface {
+	Files() *sandbox.View
+	Call(context.Context, pal.Request) (pal.Response, error)
+	Remark(text string)
+	Status(level int, text string)
+}
+
+// Ask is what to put to the model.
+type Ask struct {
+	Prompt      string
+	System      string
+	Files, Edit []string // paths, folders and globs
+	Context     []string
+	Format      prompt.Format // None if the reply's text changes no file
+	Schema      *schema.Schema
+	Tools       []tools.Tool
+	MaxTurns    int
+	Model       string
+	MaxTokens   int
+}
+
+// Result is how a conversation ended.
+type Result struct {
+	Text    string
+	JSON    any
+	Changed []string
+	Usage   pal.Usage // of all its calls; the cost is nil if that of any is unknown
+}
+
+type conversation struct {
+	Ask
+	step     Step
+	desk     desk
+	task     prompt.Task
+	tags     reply.Tags
+	cutLines map[string]string // by path, the unfinished last line of the latest page
+	entries  []pal.Entry
+	usage    pal.Usage
+	calls    int
+	misses   int
+}
+
+// Run asks, and stages what the model changes: all of it, or on an error none.
+// Result.Usage is set either way.
+func Run(ctx context.Context, step Step, ask Ask) (Result, error) {
+	c := &conversation{Ask: ask, step: step, desk: newDesk(step.Files()), cutLines: map[string]string{}}
+	if err := c.open(ctx); err != nil {
+		return Result{}, err
+	}
+	result, err := c.converse(ctx)
+	if err == nil {
+		err = step.Files().Merge(c.desk.view)
+	}
+	if err != nil {
+		return Result{Usage: c.usage}, err
+	}
+	result.Usage = c.usage
+	return result, nil
+}
+
+func (c *conversation) converse(ctx context.Context) (Result, error) {
+	for {
+		response, err := c.call(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		if len(response.ToolCalls) > 0 {
+			if err := c.useTools(ctx, response); err != nil {
+				return Result{}, err
+			}
+			continue
+		}
+		result, err := c.take(ctx, response.Text)
+		if err == nil {
+			return result, nil
+		}
+		if err := c.askAgain(response.Text, err); err != nil {
+			return Result{}, err
+		}
+	}
+}
+
+func (c *conversation) call(ctx context.Context) (pal.Response, error) {
+	c.task.Suffix = c.tags.Suffix()
+	request := pal.Request{Model: c.Model, System: prompt.System(c.task), Context: slices.Clone(c.entries), MaxTokens: c.MaxTokens}
+	for _, tool := range c.Tools {
+		request.Tools = append(request.Tools, tool.Spec())
+	}
+	if c.Schema != nil && c.Format == prompt.None { // a provider that enforced it would leave no room for blocks
+		request.Schema = c.Schema.JSON
+	}
+	response, err := c.step.Call(ctx, request)
+	c.count(response.Usage)
+	return response, err
+}
+
+func (c *conversation) count(usage *pal.Usage) {
+	if usage == nil {
+		usage = &pal.Usage{}
+	}
+	c.usage.InputTokens += usage.InputTokens
+	c.usage.OutputTokens += usage.OutputTokens
+	switch {
+	case c.calls == 0 || usage.CostUSD == nil:
+		c.usage.CostUSD = usage.CostUSD
+	case c.usage.CostUSD != nil:
+		c.usage.CostUSD = new(*c.usage.CostUSD + *usage.CostUSD)
+	}
+	c.calls++
+}
+
+// askAgain shows the model its miss. It returns an error that is no miss, or the last one.
+func (c *conversation) askAgain(text string, err error) error {
+	m, ok := asMiss(err)
+	if !ok {
+		return err
+	}
+	if c.misses++; c.misses > repairs {
+		return m.final()
+	}
+	headline, _, _ := strings.Cut(m.Error(), "\n")
+	c.step.Status(0, fmt.Sprintf("asking again (%d of %d): %s", c.misses, repairs, strings.TrimSuffix(headline, ":")))
+	c.entries = append(c.entries,
+		pal.Entry{Role: pal.Assistant, Content: reply.StripThink(text)},
+		pal.Entry{Role: pal.User, Sources: m.sources, Content: "Your reply couldn't be used, and none of it was applied:\n\n" +
+			m.Error() + "\n\nSend the whole reply again, corrected, with the parts that were right."})
+	return nil
+}
+
+func emptyReply() error {
+	return fault.New(fault.Failed, "the model's reply was empty").WithHint("run it again, or try another --model")
+}

@@ -1,0 +1,97 @@
+package converse
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/steps/internal/prompt"
+	"github.com/b3ubot/b3ubot/steps/internal/reply"
+)
+
+// reading is what a final reply says.
+type reading struct {
+	text   string // the step's result
+	remark string // the words that go with the changes
+	blocks []reply.Block
+	answer bool // it could have been the one file's new version, but isn't
+}
+
+// take acts on a final reply. After an error, nothing of it is staged.
+func (c *conversation) take(ctx context.Context, text string) (Result, error) {
+	r, err := c.read(text)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Text: r.text}
+	if c.Schema != nil {
+		if result.JSON, err = c.Schema.Decode(r.text); err != nil {
+			return Result{}, &miss{message: err.Error(), hint: "try another --model, or loosen the recipe's schema"}
+		}
+	}
+	if err := c.desk.apply(ctx, r.blocks); err != nil {
+		return Result{}, err
+	}
+	result.Changed = c.desk.view.Changed()
+	switch {
+	case len(result.Changed) > 0 && r.remark != "" && c.Schema == nil:
+		c.step.Remark(r.remark)
+	case r.answer:
+		c.step.Status(0, "the reply is an answer, so "+c.task.Edit[0].Path+" is unchanged; --format whole takes a reply as the file's new content")
+	}
+	return result, nil
+}
+
+func (c *conversation) read(raw string) (reading, error) {
+	text := reply.StripThink(raw)
+	plain := reading{text: text, remark: strings.TrimSpace(text)}
+	usedTools := len(c.desk.view.Changed()) > 0
+	if plain.remark == "" && !usedTools && (c.Format != prompt.None || c.Schema != nil) {
+		return reading{}, emptyReply()
+	}
+	if c.Format == prompt.None {
+		return plain, nil
+	}
+	parsed, err := reply.Parse(text, c.task.Suffix)
+	switch {
+	case err != nil:
+		return reading{}, outOfForm(err)
+	case len(parsed.Blocks) > 0:
+		return reading{text: parsed.Text, remark: parsed.Text, blocks: parsed.Blocks}, nil
+	case reply.HasBlock(text, c.shown()):
+		return reading{}, outOfForm(errors.New("a block is out of form: each tag must stand alone on its line, and be named like <write_file" + c.task.Suffix + ` path="...">`))
+	case usedTools || c.Schema != nil || len(c.task.Edit) != 1:
+		return plain, nil
+	}
+	return c.readWhole(raw, plain)
+}
+
+// shown is all that the model has been given to quote from.
+func (c *conversation) shown() string {
+	var all strings.Builder
+	for _, entry := range c.entries {
+		if entry.Path != "" || len(entry.Sources) > 0 {
+			all.WriteString(entry.Content)
+		}
+	}
+	return all.String()
+}
+
+// readWhole reads a reply that has no block, when there is one file to change.
+func (c *conversation) readWhole(raw string, r reading) (reading, error) {
+	old := c.task.Edit[0]
+	var file reply.File
+	isVersion := c.Format == prompt.Whole
+	switch c.Format {
+	case prompt.Whole:
+		if file = reply.Whole(raw, old.Content); strings.TrimSpace(file.Content) == "" {
+			return reading{}, emptyReply()
+		}
+	case prompt.Auto:
+		file, isVersion = reply.Version(raw, old.Content)
+	}
+	if r.answer = !isVersion; isVersion {
+		r.remark, r.blocks = file.Remark, []reply.Block{{Op: reply.Write, Path: old.Path, New: file.Content}}
+	}
+	return r, nil
+}

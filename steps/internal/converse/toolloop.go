@@ -1,0 +1,114 @@
+package converse
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/pal"
+	"github.com/b3ubot/b3ubot/sandbox"
+	"github.com/b3ubot/b3ubot/steps/internal/prompt"
+	"github.com/b3ubot/b3ubot/steps/internal/reply"
+	"github.com/b3ubot/b3ubot/steps/internal/tools"
+)
+
+// useTools runs a turn's calls in order, and adds the turn and their results to the context.
+func (c *conversation) useTools(ctx context.Context, response pal.Response) error {
+	if err := c.checkTurn(response.ToolCalls); err != nil {
+		return err
+	}
+	text := strings.TrimSpace(reply.StripThink(response.Text))
+	if text != "" {
+		c.step.Status(1, text)
+	}
+	c.entries = append(c.entries, pal.Entry{Role: pal.Assistant, Content: text, ToolCalls: response.ToolCalls})
+	for _, call := range response.ToolCalls {
+		entry, err := c.answer(ctx, call)
+		if err != nil {
+			return err
+		}
+		c.entries = append(c.entries, entry)
+	}
+	if c.Format != prompt.None && reply.HasBlock(text, c.shown()) {
+		c.entries = append(c.entries, pal.Entry{Role: pal.User, Content: blocksTooEarly})
+	}
+	return nil
+}
+
+const blocksTooEarly = "The blocks in that reply were not applied, because it also called tools. Give them in your final reply."
+
+func (c *conversation) checkTurn(calls []pal.ToolCall) error {
+	if len(c.Tools) == 0 {
+		return fault.New(fault.Failed, "the model called the tool %q, but was given none", calls[0].Name).
+			WithHint("list it under the call's tools, or try another --model")
+	}
+	if c.calls-c.misses >= c.MaxTurns {
+		return fault.New(fault.Failed, "the model was still calling tools when it reached max_turns (%d)", c.MaxTurns).
+			WithHint("name the files to work on, narrow the task, or raise max_turns in the recipe")
+	}
+	for _, call := range calls {
+		if len(call.Arguments) > 0 && !json.Valid(call.Arguments) {
+			return fault.New(fault.Failed, "the model's arguments for %s are cut off, or are not JSON", call.Name).
+				WithHint("run it again, or try another --model")
+		}
+	}
+	return nil
+}
+
+// answer gives the model a tool's result, or its error unless that ends the step.
+func (c *conversation) answer(ctx context.Context, call pal.ToolCall) (pal.Entry, error) {
+	c.step.Status(0, tools.Summary(call.Name, call.Arguments))
+	result, err := c.runTool(ctx, call)
+	entry := pal.Entry{Role: pal.ToolResult, ToolCallID: call.ID, Content: result.Text, Sources: result.Sources}
+	if err != nil {
+		if ends(ctx, err) {
+			return pal.Entry{}, err
+		}
+		entry.Content, entry.IsError = explain(err), true
+		headline, _, _ := strings.Cut(entry.Content, "\n")
+		c.step.Status(0, "  "+headline)
+		return entry, nil
+	}
+	c.desk.learn(result)
+	c.avoidTags(result)
+	c.step.Status(3, result.Text)
+	return entry, nil
+}
+
+func (c *conversation) runTool(ctx context.Context, asked pal.ToolCall) (result tools.Result, err error) {
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	i := slices.IndexFunc(c.Tools, func(t tools.Tool) bool { return t.Name == asked.Name })
+	if i < 0 {
+		return result, fmt.Errorf("there is no tool %q here; use one of: %s", asked.Name, strings.Join(tools.Names(c.Tools), ", "))
+	}
+	call, err := c.Tools[i].Bind(asked.Arguments)
+	if err != nil {
+		return result, err
+	}
+	err = c.desk.guard(ctx, call.Args, func() (err error) {
+		result, err = call.Run(ctx, c.desk.view)
+		if edit, ok := call.Args.(sandbox.EditFileArgs); ok && err != nil {
+			result.Sources = []string{edit.Path} // a near miss quotes the file
+		}
+		return err
+	})
+	return result, err
+}
+
+// avoidTags keeps the tags clear of text that arrived through a tool, also of
+// a line that was cut between two pages.
+func (c *conversation) avoidTags(result tools.Result) {
+	for _, text := range result.Quotes {
+		if result.Page != nil {
+			path := result.Sources[0]
+			c.tags.Avoid(c.cutLines[path] + text)
+			c.cutLines[path] = text[strings.LastIndexByte(text, '\n')+1:]
+		}
+		c.tags.Avoid(text)
+	}
+}

@@ -1,0 +1,88 @@
+package tools
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/shape"
+)
+
+// decode fills the struct that ptr points to. A null counts as left out, since
+// some models give every argument.
+func decode(arguments json.RawMessage, ptr reflect.Value) error {
+	var given map[string]json.RawMessage
+	if len(arguments) > 0 && json.Unmarshal(arguments, &given) != nil {
+		return errors.New("the arguments must be a JSON object")
+	}
+	fields := shape.Fields(ptr.Type().Elem())
+	if err := checkNames(given, fields); err != nil {
+		return err
+	}
+	shape.SetDefaults(ptr)
+	for _, field := range fields {
+		raw, ok := given[field.Name]
+		switch {
+		case (!ok || string(raw) == "null") && field.Required:
+			return fmt.Errorf("the argument %q is required", field.Name)
+		case !ok || string(raw) == "null":
+		case json.Unmarshal(raw, ptr.Elem().FieldByIndex(field.Index).Addr().Interface()) != nil:
+			return fmt.Errorf("the argument %q must be %s", field.Name, describe(field.Type))
+		}
+	}
+	return nil
+}
+
+func checkNames(given map[string]json.RawMessage, fields []shape.Field) error {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("unknown argument %q; %s", name, fault.Suggest(name, names))
+		}
+	}
+	return nil
+}
+
+func describe(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return describe(t.Elem())
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	}
+	return "a whole number"
+}
+
+// Summary is a model's call on one line, for a person: its name and the
+// arguments that say where it acts.
+func Summary(name string, arguments json.RawMessage) string {
+	var given map[string]any
+	_ = json.Unmarshal(arguments, &given) // arguments that don't parse are left out
+	words := []string{name}
+	for _, key := range []string{"pattern", "path", "to", "root_dir", "glob", "base"} {
+		text, _ := given[key].(string)
+		if key == "pattern" && text != "" || strings.ContainsAny(text, " \n") {
+			text = strconv.Quote(fmt.Sprintf("%.80s", text))
+		}
+		if text != "" {
+			words = append(words, fmt.Sprintf("%.200s", text))
+		}
+	}
+	if offset, _ := given["offset"].(float64); offset > 0 {
+		words = append(words, fmt.Sprintf("from %.0f", offset))
+	}
+	return strings.Join(words, " ")
+}

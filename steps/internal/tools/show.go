@@ -1,0 +1,113 @@
+package tools
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/b3ubot/b3ubot/pal"
+	"github.com/b3ubot/b3ubot/sandbox"
+)
+
+// A model copies anchors from these results, so a file's text stands in them
+// as it is, with no escaping. None is empty, which some providers refuse.
+
+func showListing(_ sandbox.ListDirArgs, r sandbox.ListDirResult) Result {
+	var lines []string
+	for _, entry := range r.Entries {
+		switch entry.Type {
+		case "dir":
+			lines = append(lines, entry.Path+"/")
+		case "file":
+			lines = append(lines, fmt.Sprintf("%s (%d bytes)", entry.Path, entry.Size))
+		default:
+			lines = append(lines, fmt.Sprintf("%s (%s)", entry.Path, entry.Type))
+		}
+	}
+	if len(lines) == 0 {
+		lines = append(lines, "(no entries)")
+	}
+	return Result{Text: strings.Join(lines, "\n") + note(r.Truncated, "some entries are left out; list a subfolder")}
+}
+
+func showPage(_ sandbox.ReadFileArgs, r sandbox.ReadFileResult) Result {
+	page := Page{From: r.Offset, To: r.NextOffset, Last: !r.Truncated}
+	return showStretch(r.Path, r.Content, page, fmt.Sprintf("bytes %d to %d of %d", r.Offset, r.Offset+len(r.Content), r.TotalSize))
+}
+
+// showChunks joins the chunks: a mark between them would pass for the file's text.
+func showChunks(_ sandbox.ReadChunksArgs, r sandbox.ReadChunksResult) Result {
+	text := strings.Join(r.Chunks, "")
+	page := Page{InRunes: true, From: r.NextOffset - utf8.RuneCountInString(text), To: r.NextOffset, Last: !r.Truncated}
+	return showStretch(r.Path, text, page, fmt.Sprintf("characters %d to %d", page.From, page.To))
+}
+
+func showStretch(path, text string, page Page, extent string) Result {
+	shown := pal.Entry{Path: path, Content: text}.Text() +
+		note(!page.Last, fmt.Sprintf("%s; go on with offset %d", extent, page.To)) +
+		note(page.Last && page.From > 0, extent+"; that is the end")
+	return Result{Text: shown, Sources: []string{path}, Quotes: []string{text}, Page: &page}
+}
+
+func showMatches(_ sandbox.SearchFilesArgs, r sandbox.SearchFilesResult) Result {
+	if len(r.Matches) == 0 {
+		return Result{Text: "(no matches)"}
+	}
+	var result Result
+	var text strings.Builder
+	for i, match := range r.Matches {
+		if i == 0 || match.Path != r.Matches[i-1].Path {
+			text.WriteString("\n\n" + match.Path)
+			result.Sources = append(result.Sources, match.Path)
+		}
+		fmt.Fprintf(&text, "\n%d:%s", match.Line, match.Text)
+		result.Quotes = append(result.Quotes, match.Text)
+	}
+	result.Text = strings.TrimPrefix(text.String(), "\n\n") + note(r.Truncated, "further matches are left out; narrow the search")
+	return result
+}
+
+func showWrite(_ sandbox.WriteFileArgs, r sandbox.WriteFileResult) Result {
+	if r.Created {
+		return Result{Text: "created " + r.Path}
+	}
+	return Result{Text: "replaced " + r.Path}
+}
+
+func showEdit(_ sandbox.EditFileArgs, r sandbox.EditFileResult) Result {
+	text := fmt.Sprintf("edited %s at line %s; there it now reads:\n%s", r.Path, strings.Trim(fmt.Sprint(r.Lines), "[]"), r.Snippet)
+	return Result{Text: text, Sources: []string{r.Path}, Quotes: []string{r.Snippet}}
+}
+
+func showDelete(_ sandbox.DeleteFileArgs, r sandbox.DeleteFileResult) Result {
+	return Result{Text: "deleted " + r.Path}
+}
+
+func showMove(_ sandbox.MoveFileArgs, r sandbox.MoveFileResult) Result {
+	return Result{Text: "moved " + r.Path + " to " + r.To}
+}
+
+func showDiff(_ sandbox.GitDiffArgs, r sandbox.GitDiffResult) Result {
+	if r.Text == "" {
+		return Result{Text: "(no changes)"}
+	}
+	unmarked := strings.NewReplacer("\n+", "\n", "\n-", "\n").Replace(r.Text)
+	return Result{Text: r.Text + note(r.Truncated, "the diff is cut short; read the files instead"), Sources: r.Paths, Quotes: []string{unmarked}}
+}
+
+// showJSON is for results that hold no file's text.
+func showJSON[A, R any](_ A, result R) Result {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(result) // plain data, written to memory
+	return Result{Text: strings.TrimSpace(text.String())}
+}
+
+func note(when bool, text string) string {
+	if !when {
+		return ""
+	}
+	return "\n(" + text + ")"
+}
