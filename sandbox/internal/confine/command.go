@@ -1,0 +1,141 @@
+//go:build linux || darwin
+
+package confine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/jail"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/toolchain"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/view"
+)
+
+// command is a job in a slot.
+type command struct {
+	Job
+	opts   Options
+	kind   jail.Kind
+	copied bool
+	slot   *slot
+	tools  *toolchain.Set
+	cache  string
+	self   bool // it is the self-check's probe
+}
+
+func (c *command) run(ctx context.Context) (Result, error) {
+	if err := c.checkProgram(); err != nil {
+		return Result{}, err
+	}
+	v, err := c.prepare(ctx)
+	if err != nil {
+		c.slot.spoiled = true
+		return Result{}, err
+	}
+	spec, viewDir := c.spec(v)
+	result := Result{ViewDir: viewDir}
+	result.ExitCode, err = jail.Run(ctx, spec, c.Stdout, c.Stderr)
+	if err = errors.Join(err, c.calledHidden()); err != nil {
+		c.Keep = nil
+	}
+	kept, collectErr := v.Collect(c.Keep)
+	result.Kept, c.slot.spoiled = kept, collectErr != nil
+	return result, errors.Join(err, collectErr)
+}
+
+func (c *command) prepare(ctx context.Context) (view.View, error) {
+	if err := c.slot.reset(c.tools.HomeLinks); err != nil {
+		return nil, err
+	}
+	if err := c.placeGuards(); err != nil {
+		return nil, err
+	}
+	v, err := c.slot.view(c.Tree, c.copied, c.kind != jail.Namespaces)
+	if err != nil {
+		return nil, err
+	}
+	return v, v.Show(ctx, c.Staged)
+}
+
+// mount pairs a folder with the path that the command knows it by. Only namespaces can move one.
+func (c *command) mount(from, at string) jail.Mount {
+	if c.kind != jail.Namespaces {
+		at = from
+	}
+	return jail.Mount{From: from, At: at, System: true}
+}
+
+func (c *command) temp() jail.Mount   { return c.mount(c.slot.path(tempFolder), "/b3ubot/tmp") }
+func (c *command) guards() jail.Mount { return c.mount(c.slot.path(guardFolder), "/b3ubot/guards") }
+
+func (c *command) spec(v view.View) (spec *jail.Spec, viewDir string) {
+	home, cache := c.mount(c.slot.path(homeFolder), "/b3ubot/home"), c.mount(c.cache, "/b3ubot/cache")
+	spec = &jail.Spec{
+		Kind: c.kind, Self: c.self, MaxABI: c.opts.MaxABI, Empty: [2]string{c.slot.path("root"), c.slot.path("empty")},
+		Read:  []jail.Mount{c.guards()},
+		Write: []jail.Mount{c.temp(), c.mount(c.temp().From, "/tmp"), home, cache},
+	}
+	viewDir = c.Tree.Root
+	switch v := v.(type) {
+	case *view.Layers:
+		spec.Overlay = &jail.Overlay{Lower: v.Lower(), Upper: c.slot.path(upperFolder), Work: c.slot.path(workFolder), At: viewDir}
+	case *view.Copy:
+		copied := c.mount(v.Dir(), viewDir)
+		spec.Write, viewDir = append(spec.Write, copied), copied.At
+	}
+	for _, path := range c.tools.Paths {
+		spec.Read = append(spec.Read, jail.Mount{From: path.Name, At: path.Name, System: path.System})
+	}
+	for _, link := range c.tools.Links {
+		spec.Links = append(spec.Links, jail.Link(link))
+	}
+	spec.Dir = filepath.Join(viewDir, c.Dir)
+	for _, arg := range c.Argv {
+		spec.Argv = append(spec.Argv, view.Relocate(arg, c.Tree.Root, viewDir))
+	}
+	spec.Env = c.environment(viewDir, home.At, cache.At)
+	return spec, viewDir
+}
+
+// environment lets the toolchains, then commands.env, then the step override b3ubot's own values.
+func (c *command) environment(viewDir, home, cache string) []string {
+	env := map[string]string{
+		"HOME": home, "TMPDIR": c.temp().At, "PWD": filepath.Join(viewDir, c.Dir), "TERM": "dumb", "NO_COLOR": "1",
+		"XDG_CACHE_HOME": cache, "GOCACHE": cache + "/go-build", "npm_config_cache": cache + "/npm",
+		"GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "npm_config_update_notifier": "false", "GIT_CONFIG_NOSYSTEM": "1",
+	}
+	given := maps.Clone(c.tools.Env)
+	for _, name := range c.opts.Env {
+		if value := c.opts.Getenv(name); value != "" && name != "PATH" {
+			given[name] = value
+		}
+	}
+	maps.Copy(given, c.Env)
+	env["PATH"] = c.searchPath(viewDir)
+	for name, value := range given {
+		env[name] = view.Relocate(value, c.Tree.Root, viewDir)
+	}
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		pairs = append(pairs, name+"="+env[name])
+	}
+	return pairs
+}
+
+func (c *command) searchPath(viewDir string) string {
+	var dirs []string
+	for _, dir := range c.tools.Search {
+		dirs = append(dirs, view.Relocate(dir, c.Tree.Root, viewDir))
+	}
+	if len(c.tools.Hidden) > 0 {
+		dirs = slices.Insert(dirs, c.tools.HiddenAt, c.guards().At)
+	}
+	if len(dirs) == 0 {
+		return "/usr/local/bin:/usr/bin:/bin"
+	}
+	return strings.Join(dirs, ":")
+}

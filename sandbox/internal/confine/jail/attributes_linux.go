@@ -1,0 +1,172 @@
+package jail
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// attributeCall is a system call that changes a file's mode, owner or times,
+// which Landlock allows anywhere. The supervisor opens the file, checks that it
+// is a writable one, and changes it through that descriptor, so the caller can't
+// swap the path after the check.
+type attributeCall struct {
+	naming naming
+	change func(path string, args []uint64, thread uint32) error
+	flags  int // the argument with AT_ flags, or 0
+}
+
+// naming is how a call's first arguments name its file.
+type naming int
+
+const (
+	byPath naming = iota
+	byLink
+	byDescriptor
+	byFolder // a descriptor and a path
+)
+
+func attributeCalls() map[uint32]attributeCall {
+	calls := map[uint32]attributeCall{
+		unix.SYS_FCHMOD:    {byDescriptor, setMode, 0},
+		unix.SYS_FCHMODAT:  {byFolder, setMode, 0},
+		unix.SYS_FCHMODAT2: {byFolder, setMode, 3},
+		unix.SYS_FCHOWN:    {byDescriptor, setOwner, 0},
+		unix.SYS_FCHOWNAT:  {byFolder, setOwner, 4},
+		unix.SYS_UTIMENSAT: {byFolder, setTimes(1), 3},
+	}
+	maps.Copy(calls, oldAttributeCalls())
+	return calls
+}
+
+func (c attributeCall) perform(n *notification, writable []Mount) error {
+	fd, err := c.open(n)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	handle := fmt.Sprintf("/proc/self/fd/%d", fd)
+	path, err := os.Readlink(handle)
+	if err != nil || !slices.ContainsFunc(writable, func(m Mount) bool { return strings.HasPrefix(path+"/", m.From+"/") }) {
+		return unix.EPERM
+	}
+	if c.naming == byFolder {
+		return c.change(handle, n.args[2:], n.thread)
+	}
+	return c.change(handle, n.args[1:], n.thread)
+}
+
+// open finds the file as the calling thread would.
+func (c attributeCall) open(n *notification) (int, error) {
+	folder, address := int32(n.args[0]), n.args[1]
+	switch c.naming {
+	case byPath, byLink:
+		folder, address = unix.AT_FDCWD, n.args[0]
+	case byDescriptor:
+		address = 0
+	}
+	name, err := readString(n.thread, address)
+	if err != nil {
+		return 0, err
+	}
+	var flags uint64
+	if c.flags != 0 {
+		flags = n.args[c.flags]
+	}
+	if name == "" && address != 0 && flags&unix.AT_EMPTY_PATH == 0 {
+		return 0, unix.ENOENT
+	}
+	mode := unix.O_PATH | unix.O_CLOEXEC
+	if name != "" && (c.naming == byLink || flags&unix.AT_SYMLINK_NOFOLLOW != 0) {
+		mode |= unix.O_NOFOLLOW
+	}
+	return unix.Open(pathFor(n.thread, folder, name), mode, 0)
+}
+
+func pathFor(thread uint32, folder int32, name string) string {
+	proc := fmt.Sprintf("/proc/%d/", thread)
+	if rest, ok := strings.CutPrefix(name, "/proc/self/"); ok {
+		return proc + rest
+	}
+	if strings.HasPrefix(name, "/") {
+		return name
+	}
+	start := proc + "cwd"
+	if folder != unix.AT_FDCWD {
+		start = fmt.Sprintf("%sfd/%d", proc, folder)
+	}
+	if name == "" {
+		return start
+	}
+	return start + "/" + name
+}
+
+// readMemory gives up to size bytes of a thread's memory.
+func readMemory(thread uint32, address uint64, size int) ([]byte, error) {
+	fd, err := unix.Open(fmt.Sprintf("/proc/%d/mem", thread), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, unix.EPERM
+	}
+	defer unix.Close(fd)
+	data := make([]byte, size)
+	n, err := unix.Pread(fd, data, int64(address))
+	if err != nil {
+		return nil, unix.EFAULT
+	}
+	return data[:n], nil
+}
+
+func readString(thread uint32, address uint64) (string, error) {
+	if address == 0 {
+		return "", nil
+	}
+	data, err := readMemory(thread, address, unix.PathMax)
+	text, _, ended := bytes.Cut(data, []byte{0})
+	if err == nil && !ended {
+		err = unix.ENAMETOOLONG
+	}
+	return string(text), err
+}
+
+func setMode(path string, args []uint64, _ uint32) error {
+	return unix.Chmod(path, uint32(args[0])&0o7777)
+}
+
+func setOwner(path string, args []uint64, _ uint32) error {
+	return unix.Chown(path, int(int32(args[0])), int(int32(args[1])))
+}
+
+func setSize(path string, args []uint64, _ uint32) error { return unix.Truncate(path, int64(args[0])) }
+
+// setTimes reads two times, each of seconds and a fraction in units of so many nanoseconds; 0 means no fraction.
+func setTimes(unit int64) func(string, []uint64, uint32) error {
+	return func(path string, args []uint64, thread uint32) error {
+		if args[0] == 0 {
+			return unix.UtimesNanoAt(unix.AT_FDCWD, path, nil, 0)
+		}
+		data, err := readMemory(thread, args[0], 32)
+		if err != nil {
+			return err
+		}
+		var words [4]int64
+		_, _ = binary.Decode(append(data, make([]byte, 32)...), binary.NativeEndian, &words)
+		if unit == 0 {
+			words = [4]int64{words[0], 0, words[1], 0}
+		}
+		times := make([]unix.Timespec, 2)
+		for i := range times {
+			assign(&times[i].Sec, words[2*i])
+			assign(&times[i].Nsec, words[2*i+1]*unit)
+		}
+		return unix.UtimesNanoAt(unix.AT_FDCWD, path, times, 0)
+	}
+}
+
+// assign sets a field whose width depends on the architecture.
+func assign[T int32 | int64](field *T, value int64) { *field = T(value) }

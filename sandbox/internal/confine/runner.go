@@ -1,0 +1,167 @@
+//go:build linux || darwin
+
+package confine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/jail"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/toolchain"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/view"
+)
+
+// Runner runs a workspace's commands, as many at once as there are cores. It is safe for goroutines.
+type Runner struct {
+	opts    Options
+	kind    jail.Kind
+	scratch string
+	copied  atomic.Bool // no overlay can be had
+	turns   chan struct{}
+
+	mu    sync.Mutex
+	idle  []*slot
+	tools *toolchain.Set
+}
+
+// Open picks the best confinement that passes a self-check, and clears what killed runs left behind.
+func Open(ctx context.Context, opts Options) (*Runner, error) {
+	if opts.Root == "/" {
+		return nil, fault.New(fault.Refused, "can't run commands when the workspace is the whole file system").
+			WithHint("name a project's folder with --workspace").AsFatal()
+	}
+	r := &Runner{opts: opts, turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	for _, dir := range scratchFolders(opts) {
+		sweep(dir)
+	}
+	dropOldCaches(opts.Home)
+	if err := r.choose(ctx); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Kind names the confinement in force.
+func (r *Runner) Kind() string {
+	if r.kind == jail.Namespaces && r.copied.Load() {
+		return string(r.kind) + ", on a copy"
+	}
+	return string(r.kind)
+}
+
+// Close removes the scratch space. No command may be running.
+func (r *Runner) Close() (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, s := range r.idle {
+		err = errors.Join(err, s.close())
+	}
+	r.idle = nil
+	return err
+}
+
+// Run waits for a turn, and runs the job until it or ctx ends. A non-zero exit
+// is no error. With an error from ctx, the result's ViewDir is still set.
+func (r *Runner) Run(ctx context.Context, job Job) (Result, error) {
+	select {
+	case r.turns <- struct{}{}:
+		defer func() { <-r.turns }()
+	case <-ctx.Done():
+		return Result{}, ctx.Err()
+	}
+	if _, limited := ctx.Deadline(); !limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, DefaultTimeout)
+		defer cancel()
+	}
+	if r.kind == jail.Namespaces && job.Tree.Foreign {
+		r.copied.Store(true)
+	}
+	result, err := r.runInSlot(ctx, job)
+	if failedAt(err, jail.Overlaying) {
+		// A mount lies inside the workspace, or its file system can't be a layer.
+		r.copied.Store(true)
+		result, err = r.runInSlot(ctx, job)
+	}
+	return result, explain(err, job.Argv[0])
+}
+
+func (r *Runner) runInSlot(ctx context.Context, job Job) (Result, error) {
+	cache, err := cacheFolder(r.opts.Home, job.Tree.ID)
+	if err != nil {
+		return Result{}, err
+	}
+	s, tools, err := r.take(job.Tree)
+	if err != nil {
+		return Result{}, err
+	}
+	c := &command{Job: job, opts: r.opts, kind: r.kind, copied: r.copied.Load(), slot: s, tools: tools, cache: cache}
+	result, err := c.run(ctx)
+	if s.spoiled {
+		return result, errors.Join(err, s.close())
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.idle = append(r.idle, s)
+	return result, err
+}
+
+// take prefers the slot that was used last, whose view is the most likely to be up to date.
+func (r *Runner) take(tree *view.Tree) (s *slot, tools *toolchain.Set, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.tools == nil {
+		opts := r.toolchainOptions()
+		for _, venv := range tree.Venvs {
+			opts.Venvs = append(opts.Venvs, filepath.Join(tree.Root, venv))
+		}
+		r.tools = toolchain.Discover(opts)
+	}
+	if last := len(r.idle) - 1; last >= 0 {
+		s, r.idle = r.idle[last], r.idle[:last]
+		return s, r.tools, nil
+	}
+	s, err = claim(r.scratch, r.opts.Root)
+	return s, r.tools, err
+}
+
+func (r *Runner) toolchainOptions() toolchain.Options {
+	return toolchain.Options{
+		Workspace: r.opts.Root, Private: append(scratchFolders(r.opts), r.opts.Home),
+		Read: r.opts.Read, Getenv: r.opts.Getenv, IsSecret: r.opts.IsSecret,
+	}
+}
+
+func failedAt(err error, stage jail.Stage) bool {
+	failure, ok := errors.AsType[*jail.Error](err)
+	return ok && failure.Stage == stage
+}
+
+// explain gives an error its next action. Those of the context are left for the caller to word.
+func explain(err error, program string) error {
+	_, isFault := errors.AsType[*fault.Error](err)
+	_, isFile := errors.AsType[*fs.PathError](err)
+	switch {
+	case err == nil || isFault || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
+		return err
+	case failedAt(err, jail.Starting) && err.Error() == syscall.E2BIG.Error():
+		return fault.New(fault.Failed, "can't start %s: its arguments are too long", program).
+			WithHint("give the command as a list instead of a line, or run it for each item")
+	case failedAt(err, jail.Starting):
+		return fault.New(fault.Failed, "can't start %s: %w", program, err).
+			WithHint("check its name and mode; if it or its interpreter lies outside the workspace, add that folder to commands.read in your config")
+	case errors.Is(err, view.ErrTooLarge):
+		return fault.New(fault.Failed, "can't keep a command's change: %w", err).WithHint("narrow the step's keep patterns")
+	case isFile:
+		return fault.New(fault.Failed, "can't use the scratch space for %s: %w", program, err).
+			WithHint("check that the disk with $B3UBOT_HOME has room and can be written")
+	}
+	return fault.New(fault.Failed, "can't run %s: %w", program, err).WithHint("check confinement with: b3ubot doctor")
+}

@@ -1,0 +1,182 @@
+package toolchain
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// program is the first file of its name on PATH.
+type program struct {
+	name string
+	resolved
+	at int // of its folder, among those that stay on PATH
+}
+
+// addSearchPath adds the installations that PATH's folders, and the links in them, lead to.
+func (f *finder) addSearchPath() (programs []program) {
+	named := map[string]bool{}
+	listed := map[string]bool{}
+	for _, dir := range filepath.SplitList(f.Getenv("PATH")) {
+		at := len(f.Search)
+		if !filepath.IsAbs(dir) {
+			f.Search = append(f.Search, dir)
+			continue
+		}
+		found := f.resolver.resolve(dir)
+		if f.addInstallation(found.real) || Inside(found.real, f.Workspace) {
+			f.Search, f.Links = append(f.Search, dir), append(f.Links, found.links...)
+		}
+		if !listed[found.real] {
+			listed[found.real] = true
+			programs = append(programs, f.addPrograms(found.real, at, named)...)
+		}
+	}
+	return programs
+}
+
+func (f *finder) addPrograms(dir string, at int, named map[string]bool) (programs []program) {
+	entries, _ := os.ReadDir(dir)
+	readable := f.Allows(dir)
+	for _, entry := range entries {
+		if named[entry.Name()] || entry.IsDir() {
+			continue
+		}
+		if readable && entry.Type().IsRegular() {
+			named[entry.Name()] = true
+			continue
+		}
+		found := f.resolver.resolve(filepath.Join(dir, entry.Name()))
+		if !found.exists || !found.mode.IsRegular() || found.mode&0o111 == 0 {
+			continue
+		}
+		named[entry.Name()] = true
+		if !readable {
+			found.real = filepath.Join(dir, entry.Name())
+		} else if !Inside(dir, f.Workspace) && f.addInstallation(filepath.Dir(found.real)) {
+			f.Links = append(f.Links, found.links...)
+		}
+		programs = append(programs, program{entry.Name(), found, at})
+	}
+	return programs
+}
+
+// findHidden lists the programs that a command would miss, or would find another of.
+func (f *finder) findHidden(programs []program) {
+	for _, p := range slices.Backward(programs) {
+		if !f.Allows(p.real) {
+			f.Hidden[p.name], f.HiddenAt = p.real, p.at
+		}
+	}
+}
+
+// addInstallation makes a folder of programs readable, with the installation it is part of.
+func (f *finder) addInstallation(dir string) bool {
+	if f.Allows(dir) {
+		return true
+	}
+	parent := filepath.Dir(dir)
+	if exists(filepath.Join(parent, "pyvenv.cfg")) && !f.holdsPrivate(parent) {
+		f.addInterpreter(parent)
+		return f.add(parent, false)
+	}
+	if name := filepath.Base(dir); (name == "bin" || name == "sbin") && isInstallation(parent) && f.addTool(parent) {
+		return true
+	}
+	return f.addTool(dir)
+}
+
+func isInstallation(dir string) bool {
+	return slices.ContainsFunc(installParts, func(part string) bool { return exists(filepath.Join(dir, part)) })
+}
+
+// addTool adds a folder that the environment names, unless it is more likely a person's than a toolchain's.
+func (f *finder) addTool(dir string) bool {
+	real := f.resolver.resolve(dir).real
+	if f.Allows(real) {
+		return Inside(real, f.Workspace) || f.add(dir, false)
+	}
+	shallow := slices.Contains([]string{"/", "/home", "/Users", "/mnt", "/media"}, filepath.Dir(real))
+	if f.home != "" && Inside(real, f.home) || f.holdsPrivate(real) || shallow && filepath.Base(real) != "bin" {
+		return false
+	}
+	return f.add(dir, false)
+}
+
+func (f *finder) holdsPrivate(dir string) bool {
+	return Inside(f.Workspace, dir) || f.home != "" && Inside(f.home, dir)
+}
+
+// addInterpreter adds the Python that a virtual environment was made from. A cloned
+// repository can name any folder there, so it must really be a Python installation.
+func (f *finder) addInterpreter(venv string) {
+	found := f.resolver.resolve(filepath.Join(venv, "bin", "python"))
+	bin := filepath.Dir(found.real)
+	if len(found.links) == 0 || Inside(bin, venv) {
+		bin = settings(filepath.Join(venv, "pyvenv.cfg"))["home"]
+	}
+	prefix := filepath.Dir(bin)
+	entries, _ := os.ReadDir(filepath.Join(prefix, "lib"))
+	isPython := slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return exists(filepath.Join(prefix, "lib", entry.Name(), "os.py")) })
+	if filepath.IsAbs(bin) && isPython && f.addTool(prefix) {
+		f.Links = append(f.Links, found.links...)
+	}
+}
+
+func (f *finder) addVariables() {
+	for _, name := range rootVariables {
+		dir := f.Getenv(name)
+		if name == "VIRTUAL_ENV" && filepath.IsAbs(dir) {
+			f.addInstallation(filepath.Join(dir, "bin"))
+		}
+		if filepath.IsAbs(dir) && f.addTool(dir) {
+			f.Env[name] = dir
+		}
+	}
+	for _, name := range plainVariables {
+		if value := f.Getenv(name); value != "" {
+			f.Env[name] = value
+		}
+	}
+}
+
+// addGo finds the module cache as the go command does, since a new HOME would lose it.
+func (f *finder) addGo() {
+	config := cmp.Or(f.Getenv("XDG_CONFIG_HOME"), filepath.Join(f.home, ".config"))
+	saved := settings(cmp.Or(f.Getenv("GOENV"), filepath.Join(config, "go", "env")))
+	if len(saved) == 0 {
+		saved = settings(filepath.Join(f.home, "Library", "Application Support", "go", "env"))
+	}
+	get := func(name string) string { return cmp.Or(f.Getenv(name), saved[name]) }
+	gopath, _, _ := strings.Cut(cmp.Or(get("GOPATH"), filepath.Join(f.home, "go")), string(filepath.ListSeparator))
+	f.add(filepath.Join(gopath, "bin"), false)
+	if cache := cmp.Or(get("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod")); f.add(cache, false) || Inside(cache, f.Workspace) {
+		f.Env["GOMODCACHE"] = cache
+	}
+}
+
+// addCargo links a CARGO_HOME that lies elsewhere into the command's home, where cargo can write its locks.
+func (f *finder) addCargo() {
+	for _, part := range []string{"bin", "registry", "git"} {
+		if dir := filepath.Join(f.Getenv("CARGO_HOME"), part); f.add(dir, false) {
+			f.HomeLinks = slices.Insert(f.HomeLinks, 0, Link{".cargo/" + part, dir})
+		}
+	}
+}
+
+// settings reads a small file of NAME=value lines.
+func settings(path string) map[string]string {
+	values := map[string]string{}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
+		return values
+	}
+	data, _ := os.ReadFile(path)
+	for line := range strings.Lines(string(data)) {
+		if name, value, ok := strings.Cut(line, "="); ok {
+			values[strings.TrimSpace(name)] = strings.TrimSpace(value)
+		}
+	}
+	return values
+}

@@ -1,0 +1,143 @@
+package view
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// View is a folder, or the layers of one, that shows a Tree with staged files over it.
+type View interface {
+	// Show prepares the view for a command.
+	Show(ctx context.Context, staged []File) error
+	// Collect gives, in order, the regular files that the command wrote and the
+	// files that it deleted, if keep takes their paths. keep may be nil.
+	Collect(keep func(rel string) bool) ([]File, error)
+}
+
+// File is a change to one path. A link has ModeSymlink, and its target as Data.
+type File struct {
+	Path    string
+	Data    []byte
+	Mode    fs.FileMode
+	Deleted bool
+}
+
+// maxKept is the largest file that Collect reads.
+const maxKept = 32 << 20
+
+// ErrTooLarge is Collect's error for a file that is too large to stage.
+var ErrTooLarge = errors.New("over the limit of 32 MiB for a whole file")
+
+// stagedSet is the staged files that a view shows.
+type stagedSet map[string]File
+
+// update makes the set hold files, and gives the paths at which that changed it.
+func (s stagedSet) update(files []File) (changed []string) {
+	for _, file := range files {
+		old, ok := s[file.Path]
+		if !ok || old.Deleted != file.Deleted || old.Mode != file.Mode || !bytes.Equal(old.Data, file.Data) {
+			s[file.Path] = file
+			changed = append(changed, file.Path)
+		}
+	}
+	if len(s) == len(files) {
+		return changed
+	}
+	current := make(map[string]bool, len(files))
+	for _, file := range files {
+		current[file.Path] = true
+	}
+	for rel := range s {
+		if !current[rel] {
+			delete(s, rel)
+			changed = append(changed, rel)
+		}
+	}
+	return changed
+}
+
+// write creates a staged file or link at a free path.
+func (f File) write(path string) error {
+	if f.Mode&fs.ModeSymlink != 0 {
+		return os.Symlink(string(f.Data), path)
+	}
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(f.Data)
+	return errors.Join(err, out.Chmod(f.Mode.Perm()), out.Close())
+}
+
+// harvest is what Collect gathers.
+type harvest struct {
+	dir   string
+	keep  func(rel string) bool
+	files []File
+}
+
+func (h *harvest) deleted(rel string) {
+	if h.keep != nil && h.keep(rel) {
+		h.files = append(h.files, File{Path: rel, Deleted: true})
+	}
+}
+
+// written reads a regular file through a root, so that no link leads it out of the view.
+func (h *harvest) written(rel string, info fs.FileInfo) error {
+	if h.keep == nil || !info.Mode().IsRegular() || !h.keep(rel) {
+		return nil
+	}
+	if info.Size() > maxKept {
+		return fmt.Errorf("%s is %w", rel, ErrTooLarge)
+	}
+	root, err := os.OpenRoot(h.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if info.Mode()&0o400 == 0 {
+		_ = root.Chmod(rel, 0o400)
+	}
+	data, err := root.ReadFile(rel)
+	h.files = append(h.files, File{Path: rel, Data: data, Mode: info.Mode().Perm()})
+	return err
+}
+
+func (h *harvest) sorted() []File {
+	slices.SortFunc(h.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(h.files, func(a, b File) bool { return a.Path == b.Path })
+}
+
+// list describes a folder's entries, even if a command closed it to its owner.
+func list(dir string, mode fs.FileMode) ([]fs.FileInfo, error) {
+	if mode&0o700 != 0o700 {
+		_ = os.Chmod(dir, mode.Perm()|0o700)
+	}
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Readdir(0)
+}
+
+// Remove deletes a file or a folder, also one that a command made read-only.
+func Remove(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}

@@ -1,0 +1,210 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/shell"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/output"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/results"
+	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
+)
+
+// Command is a program to run on a throwaway form of a view.
+type Command struct {
+	Argv []string
+	Env  map[string]string // added to the few variables that every command gets
+	Dir  string            // a folder in the workspace; "" is its root
+	Keep []string          // globs, from the root, of the files whose changes are staged; "!" excludes
+	Key  string            // its place in the run; with the staged contents, it keys the saved result
+}
+
+// CommandResult is how a command ended. Each text is redacted, and at most 1 MiB: the start and the end.
+type CommandResult struct {
+	ExitCode int    `json:"exit_code" doc:"The exit code; 128 plus the signal's number if one ended the command."`
+	Stdout   string `json:"stdout" doc:"Standard output."`
+	Stderr   string `json:"stderr" doc:"Standard error."`
+	Output   string `json:"output" doc:"Standard output and standard error together."`
+	Reused   bool   `json:"-"` // it comes from a run that this one resumes
+}
+
+// commandState is what a run's commands share. Each part is made when it is first needed.
+type commandState struct {
+	choice confine.Options // only for a test to pick a kind
+
+	mu      sync.Mutex
+	runner  *confine.Runner
+	refusal error
+	log     *results.Log
+	sights  map[string]*sight // by the permissions to read
+}
+
+// Run runs a command, confined by the operating system, on what v shows. A
+// non-zero exit is no error. If ctx has no deadline, the command gets 10 minutes
+// from when its turn comes. After a timeout, the result has the output so far.
+func (w *Workspace) Run(ctx context.Context, v *View, c Command) (CommandResult, error) {
+	job, err := v.job(c)
+	if err != nil {
+		return CommandResult{}, err
+	}
+	runner, err := w.runner(ctx)
+	if err != nil {
+		return CommandResult{}, err
+	}
+	key, err := v.aim(ctx, &job, c)
+	if err != nil {
+		return CommandResult{}, stopped(c, err)
+	}
+	saved, err := w.commands.log.Find(key)
+	if err != nil {
+		return CommandResult{}, err
+	}
+	if saved != nil && v.stillFits(saved.Kept) {
+		return CommandResult{saved.ExitCode, saved.Stdout, saved.Stderr, saved.Output, true}, v.stageKept(saved.Kept)
+	}
+	result, err := v.execute(ctx, runner, job, key)
+	return result, stopped(c, err)
+}
+
+func (v *View) execute(ctx context.Context, runner *confine.Runner, job confine.Job, key string) (CommandResult, error) {
+	var capture output.Capture
+	job.Stdout, job.Stderr = capture.Stdout(), capture.Stderr()
+	ended, runErr := runner.Run(ctx, job)
+	result, err := v.w.commandResult(&capture, ended)
+	if runErr != nil {
+		result.ExitCode, err = -1, runErr
+	}
+	if err != nil {
+		return result, err
+	}
+	kept, err := v.differences(ended.Kept)
+	if err != nil {
+		return result, err
+	}
+	if err := v.stageKept(kept); err != nil {
+		return result, err
+	}
+	saved := results.Result{Key: key, ExitCode: result.ExitCode, Stdout: result.Stdout, Stderr: result.Stderr, Output: result.Output, Kept: kept}
+	if err := v.w.commands.log.Add(saved); err != nil {
+		v.w.reportOnce(Event{Kind: Notice, Text: "can't save the results of commands, so resume would run them again: " + err.Error()})
+	}
+	return result, nil
+}
+
+func (w *Workspace) commandResult(capture *output.Capture, ended confine.Result) (result CommandResult, refusal error) {
+	const origin = "command output"
+	result.ExitCode = ended.ExitCode
+	result.Stdout, result.Stderr, result.Output = capture.Texts(func(text string) (string, bool) {
+		if ended.ViewDir != "" {
+			text = strings.ReplaceAll(text, ended.ViewDir, strings.ToValidUTF8(w.opts.Root, "\uFFFD"))
+		}
+		clean, found := w.scan(origin, text)
+		if err := w.disclose(origin, found); refusal == nil {
+			refusal = err
+		}
+		return clean, len(found) > 0
+	})
+	return result, refusal
+}
+
+// stopped words the end of a command's time.
+func stopped(c Command, err error) error {
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	timeout := fault.New(fault.Failed, "timed out: %s", shell.Show(c.Argv)).WithHint("give the step a longer timeout; without one a command gets 10 minutes")
+	timeout.Cause = context.DeadlineExceeded
+	return timeout
+}
+
+// job checks a command, and passes its folder through the gate.
+func (v *View) job(c Command) (confine.Job, error) {
+	job := confine.Job{Argv: c.Argv, Env: c.Env, Dir: "."}
+	if len(c.Argv) == 0 || c.Argv[0] == "" || slices.ContainsFunc(c.Argv, hasNUL) {
+		return job, fault.New(fault.Usage, "the command is empty, or holds a NUL character").WithHint("give a program and its arguments, such as [go, test]")
+	}
+	for name, value := range c.Env {
+		if name == "" || strings.Contains(name, "=") || hasNUL(name+value) {
+			return job, fault.New(fault.Usage, "env can't set %q", name).WithHint("use a name without =, and no NUL character")
+		}
+	}
+	var err error
+	if job.Keep, err = keeper(c.Keep); err != nil || c.Dir == "" {
+		return job, err
+	}
+	target, err := v.pass(c.Dir, gate.Request{})
+	if err == nil && target.Type != gate.Dir {
+		err = fault.New(fault.Usage, "dir: %s is not a folder in the workspace", target.Typed).WithHint("name an existing folder, relative to the workspace")
+	}
+	job.Dir = target.Path
+	return job, err
+}
+
+func hasNUL(text string) bool { return strings.ContainsRune(text, 0) }
+
+// Confinement names the kind of confinement that commands get here, once a
+// self-check has shown that it holds. Otherwise the error says why, and what to do.
+func (w *Workspace) Confinement(ctx context.Context) (kind string, err error) {
+	runner, err := w.runner(ctx)
+	if err != nil {
+		return "", err
+	}
+	return runner.Kind(), nil
+}
+
+func (w *Workspace) runner(ctx context.Context) (*confine.Runner, error) {
+	s := &w.commands
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.runner != nil || s.refusal != nil {
+		return s.runner, s.refusal
+	}
+	if err := w.checkPassedVariables(); err != nil {
+		return nil, err
+	}
+	opts := s.choice
+	opts.Root, opts.Home, opts.Getenv, opts.IsSecret = w.opts.Root, w.opts.Home, os.Getenv, gate.IsSecretName
+	opts.Read, opts.Env = w.config.Commands.Read, w.config.Commands.Env
+	runner, err := confine.Open(ctx, opts)
+	if err != nil && ctx.Err() != nil {
+		return nil, stopped(Command{Argv: []string{"self-check"}}, ctx.Err())
+	}
+	s.runner, s.refusal, s.log = runner, err, results.Open(w.opts.Home, w.opts.RunID, w.opts.Resumes)
+	return runner, err
+}
+
+func (w *Workspace) checkPassedVariables() error {
+	for _, name := range w.config.Commands.Env {
+		value := os.Getenv(name)
+		if slices.ContainsFunc(w.opts.Secrets, func(key string) bool { return key != "" && value == key }) {
+			return fault.New(fault.Usage, "commands.env lists %s, which holds the provider's key", name).
+				WithHint("remove it from commands.env in %s; a command has no network to use it on", w.config.Path).AsFatal()
+		}
+	}
+	return nil
+}
+
+// forgetDisk makes the next command walk the workspace again, after a commit changed it.
+func (s *commandState) forgetDisk() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sights = nil
+}
+
+func (s *commandState) close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.runner == nil {
+		return nil
+	}
+	if err := s.runner.Close(); err != nil {
+		return fault.New(fault.Failed, "can't remove the commands' scratch space: %w", err).WithHint("remove it by hand; the next run tries again too")
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package sandbox
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/results"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/view"
+	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
+	"github.com/b3ubot/b3ubot/sandbox/internal/stage"
+)
+
+// keeper matches paths against a command's keep list. It is nil for an empty one.
+func keeper(patterns []string) (func(rel string) bool, error) {
+	var wanted, unwanted []string
+	for _, pattern := range patterns {
+		body, negated := strings.CutPrefix(pattern, "!")
+		glob := path.Clean(norm.NFC.String(body))
+		if body == "" || path.IsAbs(glob) || strings.HasPrefix(glob+"/", "../") || !doublestar.ValidatePattern(glob) {
+			return nil, fault.New(fault.Usage, "keep: %q is not a glob inside the workspace", pattern).
+				WithHint("write it from the workspace's root, such as src/**/*.go")
+		}
+		if negated {
+			unwanted = append(unwanted, glob)
+		} else {
+			wanted = append(wanted, glob)
+		}
+	}
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	return func(rel string) bool {
+		rel = norm.NFC.String(rel)
+		covers := func(glob string) bool { return gate.Covers(glob, rel) }
+		return slices.ContainsFunc(wanted, covers) && !slices.ContainsFunc(unwanted, covers)
+	}, nil
+}
+
+// stateAt is how v has the file or link at a path, through the gate for a read.
+func (v *View) stateAt(rel string) (stage.State, error) {
+	target, err := v.pass(rel, gate.Request{NoFollow: true})
+	if err != nil || target.Type == gate.Dir || target.Type == gate.Missing {
+		return stage.State{}, err
+	}
+	if entry := v.layer.Get(target.Path); entry != nil {
+		return entry.State, nil
+	}
+	return v.w.firstSeen(target.Path)
+}
+
+// differences leaves out the files that a command only touched, or wrote as they were. Deletions come first.
+func (v *View) differences(files []view.File) ([]results.Kept, error) {
+	var deleted, written []results.Kept
+	for _, file := range files {
+		before, err := v.stateAt(file.Path)
+		if err != nil {
+			return nil, err
+		}
+		kept := results.Kept{Path: file.Path, BeforeSHA256: before.SHA256(), Deleted: file.Deleted}
+		if file.Deleted {
+			deleted = append(deleted, kept)
+			continue
+		}
+		kept.Data, kept.Mode = file.Data, keptMode(before, file.Mode)
+		if !before.Exists || before.Mode != kept.Mode || !bytes.Equal(before.Data, kept.Data) {
+			written = append(written, kept)
+		}
+	}
+	return append(deleted, written...), nil
+}
+
+// keptMode takes from a command only whether a file is executable, as git does.
+func keptMode(before stage.State, mode fs.FileMode) fs.FileMode {
+	kept := before.Mode
+	if !before.Exists || before.IsLink() {
+		kept = newFileMode
+	}
+	switch {
+	case kept&0o100 == mode&0o100:
+		return kept
+	case mode&0o100 != 0:
+		return kept | 0o100 | (kept&0o044)>>2
+	}
+	return kept &^ 0o111
+}
+
+// stillFits reports whether the files that a saved result changed are as that command found them.
+func (v *View) stillFits(kept []results.Kept) bool {
+	return !slices.ContainsFunc(kept, func(file results.Kept) bool {
+		now, err := v.stateAt(file.Path)
+		return err != nil || now.SHA256() != file.BeforeSHA256
+	})
+}
+
+// stageKept stages all the changes through the gate, or none.
+func (v *View) stageKept(kept []results.Kept) error {
+	if len(kept) == 0 {
+		return nil
+	}
+	fork := v.Fork()
+	for _, file := range kept {
+		state := stage.State{Exists: !file.Deleted, Data: file.Data, Mode: file.Mode}
+		if err := fork.stageRaw(stage.Entry{Path: file.Path, State: state}); err != nil {
+			return err
+		}
+	}
+	return v.Merge(fork)
+}
