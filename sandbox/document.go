@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 
@@ -82,11 +83,14 @@ func (w *Workspace) passage(entry *stage.Entry) (passage excerpt.Passage, file *
 	if file, err = decode(entry); err != nil {
 		return passage, nil, err
 	}
-	// An edit may have moved a secret out of the context by which a rule knew it.
-	if passage.Text = file.Text; entry.Shown != "" {
+	// Some rules know a secret by its file's name or by its context, and a move or an edit may have changed those.
+	origin := cmp.Or(entry.From, entry.Path)
+	clean, found := w.scan(origin, file.Text)
+	passage = excerpt.Passage{Text: file.Text, Secrets: found}
+	if entry.Shown != "" && entry.Shown != clean {
 		passage.Text = entry.Shown
+		_, passage.Secrets = w.scan(origin, entry.Shown)
 	}
-	_, passage.Secrets = w.scan(entry.Path, passage.Text)
 	return passage, file, nil
 }
 

@@ -145,6 +145,7 @@ func (v *View) staged() []stage.Entry {
 // clearStaged follows a commit that wrote these paths: nothing is staged any
 // more, and they are read afresh from the disk.
 func (v *View) clearStaged(written []string) {
+	v.w.commands.forgetDisk()
 	for _, path := range written {
 		v.w.seen.Delete(v.w.gate.Key(path))
 	}

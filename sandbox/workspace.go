@@ -12,6 +12,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -79,7 +80,8 @@ type Workspace struct {
 	editorConfigs sync.Map                 // path -> []byte
 	paged         atomic.Pointer[document] // the last one, since its next page is likely to be asked for
 
-	commits commitState
+	commits  commitState
+	commands commandState
 }
 
 // Open loads the user's config and the policy, and finishes or rolls back a commit that was cut short.
@@ -159,7 +161,7 @@ func FindRoot(dir string) string {
 }
 
 // Close releases the folder. What is still staged is lost.
-func (w *Workspace) Close() error { return w.root.Close() }
+func (w *Workspace) Close() error { return errors.Join(w.commands.close(), w.root.Close()) }
 
 // Root is the workspace's absolute path, free of links.
 func (w *Workspace) Root() string { return w.opts.Root }

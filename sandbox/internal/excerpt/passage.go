@@ -137,7 +137,7 @@ func (p Passage) Chunk(from, size int) (to int) {
 	if to == len(p.Text) {
 		return to
 	}
-	half := from + (to-from)/2
+	half := from + (to-from-1)/2
 	for _, marks := range boundaries {
 		best := 0
 		for _, mark := range marks {

@@ -8,8 +8,10 @@ package nofollow
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -17,6 +19,9 @@ var errIrregular = errors.New("it is not a regular file")
 
 // OpenDir opens the folder at a resolved path.
 func OpenDir(root *os.Root, rel string) (*Dir, error) {
+	if !isLocal(rel) {
+		return nil, fs.ErrInvalid
+	}
 	dir, err := top(root)
 	if err != nil || rel == "." {
 		return dir, err
@@ -31,6 +36,8 @@ func OpenDir(root *os.Root, rel string) (*Dir, error) {
 	}
 	return dir, nil
 }
+
+func isLocal(rel string) bool { return filepath.IsLocal(rel) && path.Clean(rel) == rel }
 
 // Open opens the regular file at a resolved path. It never blocks on a pipe.
 func Open(root *os.Root, rel string) (*os.File, error) {
