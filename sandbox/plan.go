@@ -17,7 +17,8 @@ import (
 	"github.com/b3ubot/b3ubot/sandbox/internal/stage"
 )
 
-// Plan is the staged changes at one moment. Later staging doesn't alter it.
+// Plan is the staged changes at one moment. Later staging doesn't alter it. A
+// Plan literal with some of another's Changes serves for Diff and Lines only.
 type Plan struct {
 	Changes []Change // by path
 	Digest  string   // the same for two plans that would write the same
@@ -61,7 +62,7 @@ func (v *View) Plan() (*Plan, error) {
 // Diff is the plan as a patch over the files' exact bytes, which git apply takes.
 func (p *Plan) Diff() string {
 	if p.diff == nil {
-		return ""
+		return patchOf(p.Changes)
 	}
 	return p.diff()
 }
@@ -69,7 +70,7 @@ func (p *Plan) Diff() string {
 // Lines counts the lines that the plan adds and removes.
 func (p *Plan) Lines() (added, removed int) {
 	if p.lines == nil {
-		return 0, 0
+		return countLines(p.Changes)
 	}
 	return p.lines()
 }

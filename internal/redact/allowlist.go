@@ -9,6 +9,9 @@ import (
 
 // allowlist says which of a rule's matches are not secrets.
 type allowlist struct {
+	table string // its TOML
+
+	loaded         sync.Once
 	all            bool   // every condition that is given must hold, not just one
 	target         string // what regexes are tried on: "match", "line", or else the secret
 	paths, regexes expressions
@@ -16,7 +19,7 @@ type allowlist struct {
 }
 
 func (a *allowlist) allows(m match) bool {
-	onPath := m.path != "" && a.paths.match(m.path)
+	onPath := a.allowsPath(m.path)
 	if !a.all {
 		return onPath || a.allowsSecret(m)
 	}
@@ -25,7 +28,13 @@ func (a *allowlist) allows(m match) bool {
 		(len(a.regexes.sources) == 0 || a.regexes.match(a.targetOf(m)))
 }
 
+func (a *allowlist) allowsPath(path string) bool {
+	a.load()
+	return path != "" && a.paths.match(path)
+}
+
 func (a *allowlist) allowsSecret(m match) bool {
+	a.load()
 	return a.hasStopword(m.secret) || a.regexes.match(a.targetOf(m))
 }
 

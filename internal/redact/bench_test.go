@@ -96,9 +96,7 @@ func BenchmarkFirstUse(b *testing.B) {
 	for name, text := range map[string]string{"plain": text, "token": fmt.Sprintf("%s\ntoken = %q\n", text, token(1))} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				rules, err := loadRules(config.DefaultConfig)
-				require.NoError(b, err)
-				rules.find(file.path, text)
+				loadRules(config.DefaultConfig).find(file.path, text)
 			}
 		})
 	}

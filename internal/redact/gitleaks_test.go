@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/zricethezav/gitleaks/v8/config"
 	"github.com/zricethezav/gitleaks/v8/detect"
 )
 
@@ -59,7 +60,6 @@ func invent(rng *rand.Rand, re *syntax.Regexp) string {
 func TestFindsWhatGitleaksFinds(t *testing.T) {
 	detector, err := detect.NewDetectorDefaultConfig()
 	require.NoError(t, err)
-	require.Len(t, defaultRules().rules, len(detector.Config.Rules))
 	paths := map[string]string{
 		"freemius-secret-key": "a.php", "hashicorp-tf-password": "a.tf",
 		"kubernetes-secret-yaml": "a.yaml", "nuget-config-password": "nuget.config",
@@ -69,8 +69,9 @@ func TestFindsWhatGitleaksFinds(t *testing.T) {
 	kinds, secrets := map[string]bool{}, 0
 	var missed []string
 
-	for _, rule := range defaultRules().rules {
-		if rule.source == "" {
+	for i := range defaultRules().rules {
+		rule := &defaultRules().rules[i]
+		if rule.load(); rule.source == "" {
 			continue // it names files and reads no text
 		}
 		tree, err := syntax.Parse(rule.source, syntax.Perl)
@@ -108,9 +109,34 @@ func TestFindsWhatGitleaksFinds(t *testing.T) {
 	require.Empty(t, missed)
 }
 
+func TestRulesLoadAsGitleaksLoadsThem(t *testing.T) {
+	detector, err := detect.NewDetectorDefaultConfig()
+	require.NoError(t, err)
+	set := loadRules(config.DefaultConfig)
+	sameList := func(want *config.Allowlist, got *allowlist) {
+		got.load()
+		require.Len(t, got.regexes.sources, len(want.Regexes))
+		require.Len(t, got.paths.sources, len(want.Paths))
+		require.Equal(t, slices.Sorted(slices.Values(want.StopWords)), slices.Compact(slices.Sorted(slices.Values(got.stopwords))))
+	}
+	require.Len(t, detector.Config.Allowlists, 1)
+	sameList(detector.Config.Allowlists[0], &set.global)
+	require.Len(t, set.rules, len(detector.Config.Rules))
+	for i := range set.rules {
+		got := &set.rules[i]
+		got.load()
+		want := detector.Config.Rules[got.id]
+		require.ElementsMatch(t, want.Keywords, got.keywords, got.id)
+		require.Equal(t, got.source == "", len(got.keywords) == 0, "%s would never run", got.id)
+		require.Len(t, got.allowlists, len(want.Allowlists), got.id)
+		for j, list := range want.Allowlists {
+			sameList(list, got.allowlists[j])
+		}
+	}
+}
+
 func TestUnknownRuleKeysAreNotIgnored(t *testing.T) {
-	for _, source := range []string{"[[rules]]\nskipReport = true", "[[rules]]\n[[rules.required]]\nid = 'a'"} {
-		_, err := loadRules(source)
-		require.ErrorContains(t, err, "isn't supported")
+	for _, table := range []string{"skipReport = true", "[[rules.required]]\nid = 'a'"} {
+		require.Panics(t, (&rule{table: table}).load)
 	}
 }

@@ -3,6 +3,7 @@ package redact
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -10,51 +11,63 @@ import (
 )
 
 // defaultRules are gitleaks' own. Its loader compiles every expression, which
-// takes longer than a whole run, so this reads the same TOML and compiles none.
-var defaultRules = sync.OnceValue(func() *ruleSet {
-	set, err := loadRules(config.DefaultConfig)
-	if err != nil {
-		panic(err) // the text is fixed at build time, and a test loads it
-	}
-	return set
-})
+// takes longer than a whole run, and even parsing all of its TOML would show. So
+// the text is cut into its tables, and only the keywords are read until a rule is needed.
+var defaultRules = sync.OnceValue(func() *ruleSet { return loadRules(config.DefaultConfig) })
 
-// loadRules refuses keys that it doesn't know, so that a gitleaks release with
-// a new kind of condition fails the tests instead of being misread.
-func loadRules(source string) (*ruleSet, error) {
-	set := &ruleSet{}
+func loadRules(source string) *ruleSet {
+	tables := strings.Split(source, "\n[[rules]]\n")
+	set := &ruleSet{rules: make([]rule, len(tables)-1)}
+	_, set.global.table, _ = strings.Cut(tables[0], "\n[allowlist]\n")
 	var parser unstable.Parser
-	parser.Reset([]byte(source))
-	assign := func(string, *unstable.Node) bool { return true } // the title and version
-	for parser.NextExpression() {
-		node := parser.Expression()
-		key := dottedKey(node)
-		if node.Kind != unstable.KeyValue {
-			assign = set.table(key)
-		}
-		if assign == nil || node.Kind == unstable.KeyValue && key != "description" && !assign(key, node.Value()) {
-			return nil, fmt.Errorf("gitleaks' rules use %q, which isn't supported", key)
+	for i, table := range tables[1:] {
+		r := &set.rules[i]
+		r.table = table
+		if at := strings.Index(table, "\nkeywords = ["); at >= 0 {
+			parser.Reset([]byte(table[at : at+strings.IndexByte(table[at:], ']')+1]))
+			if parser.NextExpression() {
+				r.keywords = stringsOf(parser.Expression().Value())
+			}
 		}
 	}
 	set.index()
-	return set, parser.Error()
+	return set
 }
 
-// table starts a table and gives the function that takes its keys, or nil.
-func (s *ruleSet) table(name string) func(string, *unstable.Node) bool {
-	switch name {
-	case "allowlist":
-		return s.global.assign
-	case "rules":
-		r := &rule{}
-		s.rules = append(s.rules, r)
-		return r.assign
-	case "rules.allowlists":
-		r, list := s.rules[len(s.rules)-1], &allowlist{}
-		r.allowlists = append(r.allowlists, list)
-		return list.assign
+// load reads the rest of the rule, and cuts out its allowlists.
+func (r *rule) load() {
+	r.loaded.Do(func() {
+		tables := strings.Split(r.table, "\n[[rules.allowlists]]\n")
+		mustParse(tables[0], r.assign)
+		for _, table := range tables[1:] {
+			r.allowlists = append(r.allowlists, &allowlist{table: table})
+		}
+		r.sieve = newSieve(r.expression(), r.keywords)
+	})
+}
+
+func (a *allowlist) load() {
+	a.loaded.Do(func() { mustParse(a.table, a.assign) })
+}
+
+// mustParse panics at a key or table that it doesn't know. The text is fixed at
+// build time and a test loads all of it, so a gitleaks release with a new kind
+// of condition fails that test instead of being misread.
+func mustParse(table string, assign func(key string, value *unstable.Node) bool) {
+	var parser unstable.Parser
+	parser.Reset([]byte(table))
+	for parser.NextExpression() {
+		node := parser.Expression()
+		parts := node.Key()
+		parts.Next()
+		key := string(parts.Node().Data)
+		if node.Kind != unstable.KeyValue || key != "description" && !assign(key, node.Value()) {
+			panic(fmt.Sprintf("gitleaks' rules use %q, which isn't supported", key))
+		}
 	}
-	return nil
+	if err := parser.Error(); err != nil {
+		panic(err)
+	}
 }
 
 func (r *rule) assign(key string, value *unstable.Node) bool {
@@ -66,8 +79,7 @@ func (r *rule) assign(key string, value *unstable.Node) bool {
 		r.source = string(value.Data)
 	case "path":
 		r.path.sources = []string{string(value.Data)}
-	case "keywords":
-		r.keywords = stringsOf(value)
+	case "keywords": // read by loadRules
 	case "entropy":
 		r.entropy, err = strconv.ParseFloat(string(value.Data), 64)
 	case "secretGroup":
@@ -94,17 +106,6 @@ func (a *allowlist) assign(key string, value *unstable.Node) bool {
 		return false
 	}
 	return true
-}
-
-func dottedKey(node *unstable.Node) string {
-	key := ""
-	for parts := node.Key(); parts.Next(); {
-		if key != "" {
-			key += "."
-		}
-		key += string(parts.Node().Data)
-	}
-	return key
 }
 
 func stringsOf(array *unstable.Node) []string {

@@ -15,19 +15,22 @@ const (
 	namePrefixLen = 50
 )
 
-// rule is one of gitleaks' rules. It is analysed when a keyword is first seen,
-// and compiled when some text first could match.
+// rule is one of gitleaks' rules. It is loaded when one of its keywords is first
+// seen, and compiled when some text first could match.
 type rule struct {
+	table    string // its TOML
+	keywords []string
+
+	loaded     sync.Once
 	id, source string
 	path       expressions
-	keywords   []string
 	entropy    float64
 	group      int
 	allowlists []*allowlist
+	sieve      *sieve
 
-	analyse, compile sync.Once
-	sieve            sieve
-	re               *regexp.Regexp
+	compile sync.Once
+	re      *regexp.Regexp
 }
 
 func (r *rule) expression() string {
@@ -42,10 +45,10 @@ type match struct {
 }
 
 func (r *rule) find(path, text string, hits []int, global *allowlist) []Finding {
+	r.load()
 	if len(r.path.sources) > 0 && (path == "" || !r.path.match(path)) {
 		return nil
 	}
-	r.analyse.Do(func() { r.sieve = newSieve(r.expression(), r.keywords) })
 	var found []Finding
 	for _, w := range r.sieve.windows(text, hits) {
 		r.compile.Do(func() { r.re = regexp.MustCompile(r.expression()) })

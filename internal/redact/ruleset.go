@@ -6,7 +6,7 @@ const genericRule = "generic-api-key"
 
 // ruleSet finds every rule's keywords in one pass, and runs only the rules that have a hit.
 type ruleSet struct {
-	rules  []*rule
+	rules  []rule
 	global allowlist
 
 	buckets  [1 << 14]uint16 // by a keyword's first two bytes: an index into keywords, or 0
@@ -20,8 +20,8 @@ type keyword struct {
 
 func (s *ruleSet) index() {
 	s.keywords = make([][]keyword, 1, 256)
-	for i, r := range s.rules {
-		for _, word := range r.keywords {
+	for i := range s.rules {
+		for _, word := range s.rules[i].keywords {
 			bucket := &s.buckets[pair(word[0], word[1])]
 			if *bucket == 0 {
 				*bucket = uint16(len(s.keywords))
@@ -71,17 +71,18 @@ func hasPrefixFold(text, lower string) bool {
 func (s *ruleSet) find(path, text string) []Finding {
 	var specific, generic []Finding
 	for i, hits := range s.hits(text) {
-		switch r := s.rules[i]; {
-		case len(hits) == 0:
-		case r.id == genericRule:
-			generic = r.find(path, text, hits, &s.global)
-		default:
-			specific = append(specific, r.find(path, text, hits, &s.global)...)
+		if len(hits) == 0 {
+			continue
+		}
+		if found := s.rules[i].find(path, text, hits, &s.global); s.rules[i].id == genericRule {
+			generic = found
+		} else {
+			specific = append(specific, found...)
 		}
 	}
 	// gitleaks skips lock files and vendored code altogether. They leave the
 	// machine like any other file, so only the rule that guesses is silenced.
-	if len(generic) > 0 && path != "" && s.global.paths.match(path) {
+	if len(generic) > 0 && s.global.allowsPath(path) {
 		return specific
 	}
 	return append(specific, generic...)

@@ -32,14 +32,14 @@ func (r reach) or(o reach) reach {
 	return reach{max(r.bytes, o.bytes), r.line || o.line, r.all || o.all}
 }
 
-func newSieve(expression string, keywords []string) sieve {
+func newSieve(expression string, keywords []string) *sieve {
 	re, err := syntax.Parse(expression, syntax.Perl)
 	if err != nil {
-		return sieve{}
+		return &sieve{}
 	}
 	s := requiredRun(re)
 	s.needsKeyword = holdsOneOf(re, keywords)
-	return s
+	return &s
 }
 
 func requiredRun(re *syntax.Regexp) sieve {

@@ -192,7 +192,20 @@ func TestRecoveryLeavesLaterEditsAlone(t *testing.T) {
 
 	want["/sub/b"] = "644 by hand\n"
 	assert.Equal(t, want, b.tree())
-	assert.Equal(t, []string{"finished an interrupted commit to 9 files in " + b.Root + "; edited since, and left alone: sub/b"}, b.said)
+	assert.Equal(t, []string{"finished an interrupted commit to 11 files in " + b.Root + "; edited since, and left alone: sub/b"}, b.said)
+}
+
+func TestRecoveryFollowsNoNewLink(t *testing.T) {
+	b := newBench(t)
+	b.lay(everyKind())
+	require.True(t, b.killed("commit", "rename"))
+	require.NoError(t, os.Rename(filepath.Join(b.Root, "sub"), filepath.Join(b.Root, "moved")))
+	b.put("sub", link("moved"))
+
+	require.NoError(t, b.Recover(t.Context()))
+
+	assert.Equal(t, "644 one\n", b.tree()["/moved/b"])
+	assert.Contains(t, b.said[0], "left alone: sub/b")
 }
 
 func TestSyncsComeBeforeTheFirstRename(t *testing.T) {

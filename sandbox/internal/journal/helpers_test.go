@@ -47,6 +47,8 @@ func everyKind() *saved.Pack {
 		{Path: "flat", Old: file("flat\n")},
 		{Path: "flat/deep/x", New: file("x\n")},
 		{Path: "link", Old: link("a.sh"), New: link("case")},
+		{Path: "shortcut", Old: link("sub")},
+		{Path: "shortcut/b", New: file("one\n")},
 		{Path: "sub/b", Old: file("one\n"), New: file("two\n")},
 	}}
 }

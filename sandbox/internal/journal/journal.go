@@ -88,6 +88,7 @@ type transaction struct {
 	root    *os.Root
 	seen    map[saved.Path]os.FileInfo // what was at each path when it was last compared
 	twins   map[saved.Path]bool        // paths that differ from another in the pack only by case
+	links   map[saved.Path]saved.Path  // for a folder above the files, the link that stands at or above it
 	touched bool                       // something but temporary files may have changed
 }
 

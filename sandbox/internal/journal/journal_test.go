@@ -79,9 +79,32 @@ func TestInterruptCountsOnlyBeforeTheFirstRename(t *testing.T) {
 func TestNewerJournalIsLeftAlone(t *testing.T) {
 	b := newBench(t)
 	require.NoError(t, os.MkdirAll(b.pendingDir(), 0o700))
-	require.NoError(t, os.WriteFile(filepath.Join(b.pendingDir(), "j"), []byte(`{"version":2,"files":7}`+"\n"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(b.pendingDir(), "1+write+r+"), []byte(`{"version":2,"files":7}`+"\n"), 0o600))
 	require.ErrorContains(t, b.Recover(t.Context()), "newer b3ubot")
 	assert.Equal(t, 1, b.pending())
+}
+
+func TestManyFilesAreSyncedBeforeAnyRename(t *testing.T) {
+	b, pack := newBench(t), &saved.Pack{}
+	for i := range manyFiles {
+		pack.Files = append(pack.Files, saved.File{Path: saved.Path(fmt.Sprintf("d%d/%d", i%4, i)), Old: file("old"), New: file("new")})
+	}
+	b.lay(pack)
+	before := b.tree()
+	b.beforeStep = func(step string, _ *os.File) error {
+		assert.NotEqual(t, "rename", step)
+		if step == "sync" || step == "sync disk" {
+			return os.ErrDeadlineExceeded
+		}
+		return nil
+	}
+	require.ErrorIs(t, b.commit(pack), os.ErrDeadlineExceeded)
+	require.Equal(t, before, b.tree())
+
+	b.beforeStep = nil
+	require.NoError(t, b.commit(pack))
+	assert.Len(t, b.tree(), len(before))
+	assert.Equal(t, "644 new", b.tree()["/d3/127"])
 }
 
 func BenchmarkCommit(b *testing.B) {

@@ -18,8 +18,23 @@ import (
 // modeBits are the parts of a file's mode that a commit compares and keeps.
 const modeBits = fs.ModeType | fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
 
+// findLinks notes the links among the folders above the pack's files, so that lstat never looks through one.
+func (t *transaction) findLinks() {
+	t.links = map[saved.Path]saved.Path{}
+	for _, dir := range parents(t.pack.Files) {
+		if link, ok := t.links[parent(dir)]; ok {
+			t.links[dir] = link
+		} else if info, _ := t.lstat(dir); info != nil && info.Mode()&fs.ModeSymlink != 0 {
+			t.links[dir] = dir
+		}
+	}
+}
+
 // lstat gives nil where there is nothing.
 func (t *transaction) lstat(name saved.Path) (fs.FileInfo, error) {
+	if t.links[parent(name)] != "" {
+		return nil, nil
+	}
 	info, err := t.root.Lstat(string(name))
 	if absent(err) || err == nil && t.twins[name] && !t.spelledExactly(string(name)) {
 		return nil, nil

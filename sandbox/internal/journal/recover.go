@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -18,7 +16,7 @@ import (
 // Recover finishes or rolls back each unfinished commit in this workspace, or in
 // one around or inside it. With none anywhere, it costs one folder listing.
 func (j Journal) Recover(ctx context.Context) error {
-	if entries, _ := os.ReadDir(j.pendingDir()); len(entries) == 0 {
+	if names, _ := j.unfinished(); len(names) == 0 {
 		return nil
 	}
 	lock, err := j.lock(ctx) // waits out a commit that is still alive
@@ -29,16 +27,28 @@ func (j Journal) Recover(ctx context.Context) error {
 	return j.recoverLocked()
 }
 
-func (j Journal) recoverLocked() error {
+// unfinished names the journals that concern this workspace, or are too short to tell.
+func (j Journal) unfinished() ([]string, error) {
 	entries, err := os.ReadDir(j.pendingDir())
+	var names []string
+	for _, entry := range entries {
+		if !saved.IsName(entry.Name()) {
+			continue
+		}
+		if root := saved.Workspace(filepath.Join(j.pendingDir(), entry.Name())); root == "" || overlap(j.Root, root) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+func (j Journal) recoverLocked() error {
+	names, err := j.unfinished()
 	if err != nil {
 		return unchanged(err)
 	}
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() {
-			continue
-		}
-		if err := j.recoverOne(entry.Name()); err != nil {
+	for _, name := range names {
+		if err := j.recoverOne(name); err != nil {
 			return err
 		}
 	}
@@ -50,23 +60,23 @@ func (j Journal) recoverOne(name string) error {
 	pack, err := saved.Read(file)
 	if errors.Is(err, saved.ErrDamaged) {
 		j.Notify("rolled back an interrupted commit that had not yet changed any file")
-		return unfinished(file, os.Remove(file))
+		return stuck(file, os.Remove(file))
 	}
-	if err != nil || !overlap(j.Root, string(pack.Workspace)) {
+	if err != nil {
 		return err
 	}
 	t, err := j.begin(pack, name)
 	if absent(err) {
-		return unfinished(file, os.Remove(file))
+		return stuck(file, os.Remove(file))
 	}
 	if err != nil {
-		return unfinished(file, err)
+		return stuck(file, err)
 	}
 	defer t.root.Close()
-	return unfinished(file, t.recover())
+	return stuck(file, t.recover())
 }
 
-func unfinished(journal string, err error) error {
+func stuck(journal string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -144,36 +154,6 @@ func (t *transaction) sweep() error {
 		}
 	}
 	return nil
-}
-
-// survey is how far a pack has got.
-type survey struct {
-	todo   *saved.Pack
-	done   int
-	edited []saved.Path // neither old nor new, and so somebody's work
-}
-
-func (t *transaction) survey(pack *saved.Pack) (survey, error) {
-	s := survey{todo: &saved.Pack{Made: pack.Made, Removed: pack.Removed}}
-	infos := make([]fs.FileInfo, len(pack.Files))
-	spared := map[saved.Path]bool{}
-	for i, f := range pack.Files {
-		found, info, err := t.look(f)
-		switch infos[i] = info; {
-		case err != nil:
-			return s, err
-		case saved.Same(found, f.New):
-			s.done++
-		case saved.Same(found, f.Old):
-			s.todo.Files = append(s.todo.Files, f)
-		default:
-			s.edited = append(s.edited, f.Path)
-			spared[f.From] = true // a move that can't arrive must not leave
-		}
-	}
-	s.todo.Files = slices.DeleteFunc(s.todo.Files, func(f saved.File) bool { return spared[f.Path] })
-	t.remember(pack.Files, infos)
-	return s, nil
 }
 
 func count(files int) string {

@@ -16,6 +16,7 @@ import (
 // also works out which folders the commit makes and removes.
 func (t *transaction) verify() error {
 	files := t.pack.Files
+	t.findLinks()
 	if err := t.planFolders(); err != nil {
 		return err
 	}

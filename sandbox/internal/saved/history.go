@@ -76,7 +76,6 @@ func (h *History) standing(ids ...string) []*record {
 
 // State is what can be done with a run.
 type State struct {
-	Known    bool // it has a pack in this workspace
 	Proposed bool // it has a proposal that isn't applied
 	Written  bool // it has commits in force
 	Undone   bool // it had, and they were undone
@@ -98,7 +97,6 @@ func (h *History) State(id string) State {
 	}
 	written := len(h.standing(id)) > 0
 	return State{
-		Known:    true,
 		Proposed: r.proposal != nil && (r.applied == nil || !r.applied.stands()),
 		Written:  written,
 		Undone:   !written && len(r.commits) > 0,

@@ -157,6 +157,24 @@ func Read(path string) (*Pack, error) {
 	return &pack, nil
 }
 
+// Workspace gives the root that the pack at path is for, or "". It reads only the file's start.
+func Workspace(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	decoder := json.NewDecoder(file)
+	for range 4 { // the brace, "version", its value, "workspace"
+		if token, _ := decoder.Token(); token == "workspace" {
+			var root Path
+			_ = decoder.Decode(&root)
+			return string(root)
+		}
+	}
+	return ""
+}
+
 func (p *Pack) fill(body []byte) bool {
 	for _, c := range p.contents() {
 		if c.Size < 0 || c.Size > len(body) {

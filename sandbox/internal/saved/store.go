@@ -46,6 +46,12 @@ func escape(id string) string {
 	return strings.ReplaceAll(url.QueryEscape(id), "+", "%20")
 }
 
+// IsName reports whether a file name is that of a pack.
+func IsName(name string) bool {
+	_, ok := parseLabel(name)
+	return ok
+}
+
 func parseLabel(name string) (Label, bool) {
 	parts := strings.Split(name, "+")
 	if len(parts) != 4 {
@@ -127,9 +133,7 @@ func WorkspaceOf(home, run string) string {
 	for _, dir := range dirs {
 		all, _ := labels(dir)
 		if i := slices.IndexFunc(all, func(l Label) bool { return l.Run == run }); i >= 0 {
-			if pack, err := Read(filepath.Join(dir, all[i].Name())); err == nil {
-				return string(pack.Workspace)
-			}
+			return Workspace(filepath.Join(dir, all[i].Name()))
 		}
 	}
 	return ""
