@@ -80,6 +80,9 @@ func Home(getenv func(string) string) (string, error) {
 
 // Load reads and checks the config in home. With no file it is empty.
 func Load(home string) (*Config, error) {
+	if err := checkStrayPolicy(home); err != nil {
+		return nil, err
+	}
 	path := filepath.Join(home, fileName)
 	data, err := yamlx.ReadFile(path, path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -95,6 +98,16 @@ func Load(home string) (*Config, error) {
 		return nil, withoutKeys(fault.All(err))
 	}
 	return config, nil
+}
+
+// checkStrayPolicy finds a policy file that nothing would read. One in a
+// folder called .b3ubot is read, as the policy of the folder around it.
+func checkStrayPolicy(home string) error {
+	path := filepath.Join(home, "policy.yaml")
+	if _, err := os.Lstat(path); err != nil || filepath.Base(home) == ".b3ubot" {
+		return nil
+	}
+	return fault.At(fault.Position{File: path}, "a policy is not read from here").WithHint("move its keys under policy: in %s", fileName)
 }
 
 // checkAbsent makes sure that no config was meant, since one may hold a policy.

@@ -40,6 +40,8 @@ func TestNoFileIsAnEmptyConfig(t *testing.T) {
 	assert.Equal(t, &config.Config{}, got)
 	_, err = load(t, "config.yml", "policy: {deny: [a]}")
 	assert.ErrorContains(t, err, "only config.yaml is read")
+	_, err = load(t, "policy.yaml", "deny: [a]")
+	assert.ErrorContains(t, err, "not read from here")
 }
 
 func TestMistakes(t *testing.T) {

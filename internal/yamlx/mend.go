@@ -14,6 +14,7 @@ type mender struct {
 	lines    []string
 	mistakes fault.List
 	hopeless bool // the structure is in doubt, so parsing the copy would mislead
+	entries  int  // of lists, and of maps in braces: no more than the file has values
 
 	blockIndent int  // lines indented further belong to a block scalar; -1 outside one
 	openQuote   byte // of a scalar that goes on to the next line
@@ -48,7 +49,10 @@ func (m *mender) line(number int) {
 	default:
 		m.blockIndent = -1
 		start, parent := valueStart(text)
-		if start > indent && start < len(text) {
+		if text[indent] == '-' {
+			m.entries++
+		}
+		if start < len(text) && (start > indent || text[start] == '[' || text[start] == '{') {
 			m.value(number, start, parent)
 		}
 	}
@@ -183,7 +187,9 @@ func (m *mender) flowToken(text string, i int) (end int, message string) {
 		m.openQuote = c
 	case strings.IndexByte("[]{}", c) >= 0:
 		m.openFlow += bracket(c)
-	case strings.IndexByte(" \t,:", c) < 0:
+	case c == ',':
+		m.entries++
+	case strings.IndexByte(" \t:", c) < 0:
 		end = i + max(1, flowPlainEnd(text[i:]))
 		return end, flowTrap(text[i:end])
 	}

@@ -31,6 +31,9 @@ func Parse(name string, data []byte) (*Node, error) {
 		return nil, fault.List{tooLarge(name)}
 	}
 	src := newSource(name, data)
+	if tooManyEntries(src) {
+		return nil, fault.List{tooManyNodes(fault.Position{File: name})}
+	}
 	var mistakes fault.List
 	documents, err := parseDocuments(src.text)
 	if err != nil {
@@ -47,6 +50,11 @@ func Parse(name string, data []byte) (*Node, error) {
 	}
 	root, more := build(src, documents)
 	return root, inOrder(append(mistakes, more...)).Err()
+}
+
+// tooManyEntries spares the parser, which needs some 300 bytes a value, a file that is plainly past the limit.
+func tooManyEntries(src *source) bool {
+	return len(src.text) > 2*maxNodes && strings.Count(src.text, ",")+strings.Count(src.text, "-") > maxNodes && mend(src).entries > maxNodes
 }
 
 // parseDocuments gives the first two documents that hold anything.
@@ -76,4 +84,3 @@ func inOrder(mistakes fault.List) fault.List {
 		return a.Pos.Line == b.Pos.Line && a.Pos.Column == b.Pos.Column && a.Message == b.Message
 	})
 }
-

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -221,25 +222,43 @@ func BenchmarkParse(b *testing.B) {
 	}
 }
 
+// Random bytes seldom get past the first line; YAML's own pieces reach the repairs.
+func TestAnyJumbleOfPiecesGivesATreeOrAHint(t *testing.T) {
+	pieces := []string{
+		"\n", "\n", "\n  ", "\n- ", "- ", "\t", " ", "a", "é", "name: ", "list: ", ": ", "? ", "[", "]", "{", "}", ",", "${{ ", " }}", "{{", " #", "#1",
+		"!", "!!", "! ", "&a ", "*a", "*", "<<: ", "|", ">", `"`, "'", `\`, "---", "%YAML", "\u2028", "\xff", "(", ")",
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		var text []byte
+		for range 1 + random.IntN(14) {
+			text = append(text, pieces[random.IntN(len(pieces))]...)
+		}
+		require.NotPanics(t, func() { checkAnyInput(t, text) }, "%q", text)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, c := range mistakes {
 		f.Add([]byte(c.text))
 	}
 	f.Add([]byte("x-a: &a {name: \"\\u00e9\"}\n<<: *a\nlist: >\n  é\ninner: {need: 1}\n"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		root, err := yamlx.Parse("f.yaml", data)
-		require.True(t, root != nil || err != nil)
-		all := fault.All(err)
-		if root != nil {
-			require.True(t, json.Valid(root.JSON()))
-			for _, pair := range root.Pairs {
-				require.Positive(t, pair.Value.Within(len(pair.Value.Text)/2, 3).Line)
-			}
-			all = append(all, fault.All(yamlx.Decode(root, &settings{}))...)
+	f.Fuzz(checkAnyInput)
+}
+
+func checkAnyInput(t *testing.T, data []byte) {
+	root, err := yamlx.Parse("f.yaml", data)
+	require.True(t, root != nil || err != nil)
+	all := fault.All(err)
+	if root != nil {
+		require.True(t, json.Valid(root.JSON()))
+		for _, pair := range root.Pairs {
+			require.Positive(t, pair.Value.Within(len(pair.Value.Text)/2, 3).Line)
 		}
-		for _, mistake := range all {
-			require.NotEmpty(t, mistake.Hint)
-			require.Equal(t, "f.yaml", mistake.Pos.File)
-		}
-	})
+		all = append(all, fault.All(yamlx.Decode(root, &settings{}))...)
+	}
+	for _, mistake := range all {
+		require.NotEmpty(t, mistake.Hint)
+		require.Equal(t, "f.yaml", mistake.Pos.File)
+	}
 }

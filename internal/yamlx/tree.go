@@ -59,13 +59,17 @@ func (b *builder) count(y *yaml.Node, nodes, text, depth int) bool {
 	case depth > maxDepth:
 		b.limit = tooDeep(pos)
 	case b.nodes > maxNodes:
-		b.limit = fault.At(pos, "the file holds more than the limit of 200,000 values, once aliases are expanded").
-			WithHint("split it, or use fewer aliases inside anchors")
+		b.limit = tooManyNodes(pos)
 	case b.text > maxText:
 		b.limit = fault.At(pos, "the file holds more than the limit of 32 MiB of text, once aliases are expanded").
 			WithHint("use fewer aliases of long text")
 	}
 	return b.limit == nil
+}
+
+func tooManyNodes(pos fault.Position) *fault.Error {
+	return fault.At(pos, "the file holds more than the limit of 200,000 values, once aliases are expanded").
+		WithHint("split it, or use fewer aliases inside anchors")
 }
 
 func (b *builder) node(y *yaml.Node, depth int) *Node {

@@ -1,0 +1,147 @@
+package catalog
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/text"
+	"github.com/b3ubot/b3ubot/internal/yamlx"
+)
+
+// LockFile pins the recipes that a workspace took from elsewhere.
+const LockFile = ".b3ubot/recipes.lock"
+
+// Lock is the content of [LockFile].
+type Lock struct {
+	Version int            `json:"version" required:"true"`
+	Sources map[string]Pin `json:"sources"` // by the name of their folder
+}
+
+// Pin is one repository's files, as they were approved.
+type Pin struct {
+	URL    string            `json:"url" required:"true"`
+	Ref    string            `json:"ref"` // the branch, tag or commit that update follows; "" for the default branch
+	Commit string            `json:"commit" required:"true"`
+	Files  map[string]string `json:"files"` // each file's [Hash], by its path in the folder
+}
+
+// CheckYAML refuses names that would lead out of the recipes' folder.
+func (l *Lock) CheckYAML(n *yamlx.Node) fault.List {
+	var mistakes fault.List
+	for name, pin := range l.Sources {
+		if !ValidName(name) || slices.ContainsFunc(slices.Collect(maps.Keys(pin.Files)), func(file string) bool { return !ValidFile(file) }) {
+			mistakes = append(mistakes, fault.At(n.Get("sources").Get(name).Pos, "the source %q names a path that is not plainly inside %s", name, Folder).
+				WithHint("restore %s from git, or delete this entry and add the source again", LockFile))
+		}
+	}
+	return mistakes
+}
+
+// ValidName says whether name can be that of a source's folder or of a new recipe.
+func ValidName(name string) bool { return ValidFile(name) && !strings.Contains(name, "/") }
+
+// ValidFile says whether a path stays in its folder on every system, and has no hidden or unprintable part.
+func ValidFile(file string) bool {
+	return fs.ValidPath(file) && !strings.Contains("/"+file, "/.") && !strings.HasPrefix(file, "-") &&
+		!strings.ContainsAny(file, `\:*?"<>|`) && fmt.Sprintf("%q", file) == `"`+file+`"`
+}
+
+// Hash identifies a file's text. What a checkout or an editor changes by itself
+// doesn't count: line endings, a BOM, newlines at the end.
+func Hash(data []byte) string {
+	if file, err := text.Decode(data, ""); err == nil {
+		data = []byte(strings.TrimRight(file.Text, "\n") + "\n")
+	}
+	sum := sha256.Sum256(data)
+	return "sha256:" + hex.EncodeToString(sum[:])
+}
+
+// ReadLock reads a workspace's pins. With no file there are none.
+func ReadLock(workspace string) (*Lock, error) {
+	lock, file := &Lock{Version: 1}, filepath.Join(workspace, LockFile)
+	if _, err := os.Readlink(file); err == nil {
+		return nil, fault.New(fault.Usage, "%s is a link", LockFile).WithHint("replace it with the file itself")
+	}
+	data, err := yamlx.ReadFile(file, LockFile)
+	if err == nil {
+		err = yamlx.Load(LockFile, data, lock)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if lock.Sources == nil {
+		lock.Sources = map[string]Pin{}
+	}
+	return lock, nil
+}
+
+// Bytes is the lock as YAML, sorted so that it merges well.
+func (l *Lock) Bytes() []byte {
+	out := []byte("# Written by `b3ubot recipes`. Commit it; don't edit it.\nversion: 1\nsources:\n")
+	for _, name := range slices.Sorted(maps.Keys(l.Sources)) {
+		pin := l.Sources[name]
+		out = fmt.Appendf(out, "  %q:\n    url: %q\n    ref: %q\n    commit: %q\n    files:\n", name, pin.URL, pin.Ref, pin.Commit)
+		for _, file := range slices.Sorted(maps.Keys(pin.Files)) {
+			out = fmt.Appendf(out, "      %q: %q\n", file, pin.Files[file])
+		}
+	}
+	return out
+}
+
+// checkPin verifies a recipe that lies in a source's folder, however its path was written.
+func checkPin(found Found) error {
+	for _, file := range slices.Compact([]string{found.Path, resolve(found.Path)}) {
+		workspace, name, rel := splitPinned(file)
+		if rel == "" {
+			continue
+		}
+		lock, err := ReadLock(workspace)
+		if err != nil {
+			return err
+		}
+		for source, pin := range lock.Sources {
+			if !strings.EqualFold(source, name) {
+				continue
+			}
+			if changed := pin.firstChanged(filepath.Join(workspace, Folder, name), rel, found.Data); changed != "" {
+				return fault.New(fault.Refused, "%s/%s/%s is not as it was pinned in %s", Folder, name, changed, LockFile).
+					WithHint("run `b3ubot recipes update %s` to see the difference and restore it, or copy it out of that folder to make it your own", source)
+			}
+		}
+	}
+	return nil
+}
+
+// splitPinned cuts WORKSPACE/.b3ubot/recipes/NAME/REL. For any other path, rel is "".
+func splitPinned(file string) (workspace, name, rel string) {
+	for dir := filepath.Dir(file); filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
+		workspace = filepath.Dir(filepath.Dir(filepath.Dir(dir)))
+		if between, _ := lexical(workspace, filepath.Dir(dir)); strings.EqualFold(between, Folder) {
+			rel, _ = lexical(dir, file)
+			return workspace, filepath.Base(dir), rel
+		}
+	}
+	return "", "", ""
+}
+
+// firstChanged checks a recipe as it was read, and the source's other files too, since its prompts are among them.
+func (p Pin) firstChanged(dir, rel string, data []byte) string {
+	if p.Files[rel] != Hash(data) {
+		return rel
+	}
+	for _, file := range slices.Sorted(maps.Keys(p.Files)) {
+		if data, err := yamlx.ReadFile(filepath.Join(dir, file), file); err != nil || Hash(data) != p.Files[file] {
+			return file
+		}
+	}
+	return ""
+}
