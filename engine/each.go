@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/b3ubot/b3ubot/engine/internal/syntax"
+	"github.com/b3ubot/b3ubot/internal/fault"
+)
+
+// maxItems is how long the list of an each may be.
+const maxItems = 100_000
+
+// loop is one run of a step with each.
+type loop struct {
+	frame  frame
+	step   *syntax.Step
+	items  []any
+	labels []string
+	ends   []itemEnd
+	meter  *meter // nil inside another each, which reports the progress
+}
+
+// itemEnd is how one item went.
+type itemEnd struct {
+	layer   *layer // its changes; nil if it never ran
+	result  fields
+	err     error
+	printed []string
+}
+
+func (f frame) each(ctx context.Context, step *syntax.Step) (fields, error) {
+	l, width, err := f.newLoop(ctx, step)
+	switch {
+	case err != nil && f.catches(ctx, step, err):
+		return ended(nil, step.Result, err), nil
+	case err != nil || l == nil:
+		return nil, f.located(err, step)
+	}
+	l.meter.beginItems(len(l.items))
+	defer l.meter.endItems()
+	if width == 0 {
+		err = l.inOrder(ctx)
+	} else {
+		err = l.atOnce(ctx, width)
+	}
+	return l.result(), err
+}
+
+// newLoop gives nil for a step that is skipped whole, and a width of zero for one that isn't parallel.
+func (f frame) newLoop(ctx context.Context, step *syntax.Step) (l *loop, width int, err error) {
+	perItem := step.If != nil && (step.If.Expr.Mentions("item") || step.If.Expr.Mentions("index"))
+	if !perItem {
+		if wanted, err := f.holds(ctx, step.If); err != nil || !wanted {
+			return nil, 0, err
+		}
+	}
+	items, err := setting(ctx, f, step.Each, []any(nil))
+	if err != nil {
+		return nil, 0, err
+	}
+	if len(items) > maxItems {
+		return nil, 0, fault.New(fault.Failed, "each has %d items, over the limit of 100,000", len(items)).WithHint("split the list over several runs")
+	}
+	if !perItem {
+		err = f.run.affords(len(items), step.CallsAtLeast())
+	}
+	if err == nil && step.Parallel != nil {
+		width, err = f.width(ctx, step)
+	}
+	l = &loop{frame: f, step: step, items: items, labels: itemLabels(items), ends: make([]itemEnd, len(items))}
+	if !f.inEach && step.Effects&(syntax.Sends|syntax.Runs) != 0 {
+		l.meter = &f.run.meter
+	}
+	l.frame.inEach, l.frame.lastErr = true, nil
+	return l, width, err
+}
+
+func (f frame) width(ctx context.Context, step *syntax.Step) (int, error) {
+	width, err := setting(ctx, f, step.Parallel, 1)
+	if f.run.options.Preview {
+		return 1, err // the first request is then the first item's
+	}
+	return cmp.Or(f.run.options.Parallel, width), err
+}
+
+// inOrder lets each item see the changes of those before it.
+func (l *loop) inOrder(ctx context.Context) error {
+	for i := range l.items {
+		l.runItem(ctx, i, l.frame.print)
+		if err := l.collect(ctx, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// atOnce gives every item the same files to start from. What the items change
+// and print is taken in list order, so the order they finish in never shows.
+// After a failure that ends the step, items under way may finish: their calls are paid for.
+func (l *loop) atOnce(ctx context.Context, width int) error {
+	var next atomic.Int64
+	var stop atomic.Bool
+	var workers sync.WaitGroup
+	for range min(width, len(l.items)) {
+		workers.Go(func() {
+			for !stop.Load() {
+				i := int(next.Add(1)) - 1
+				if i >= len(l.items) {
+					return
+				}
+				end := &l.ends[i]
+				l.runItem(ctx, i, func(text string) { end.printed = append(end.printed, text) })
+				if end.err != nil && !l.frame.catches(ctx, l.step, end.err) {
+					stop.Store(true)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	for i := range l.ends {
+		for _, text := range l.ends[i].printed {
+			l.frame.print(text)
+		}
+		if err := l.collect(ctx, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loop) runItem(ctx context.Context, i int, output func(string)) {
+	f := l.frame.forked().below("["+l.labels[i]+"]").with("item", l.items[i]).with("index", i)
+	f.item, f.print = l.labels[i], output
+	l.meter.beginItem()
+	result, err := f.once(ctx, l.step)
+	l.meter.endItem(err == nil)
+	if l.step.ID == "" {
+		result = nil // nothing can read it, and thousands of them add up
+	}
+	l.ends[i].layer, l.ends[i].result, l.ends[i].err = f.layer, result, err
+}
+
+// collect keeps an item's changes if it succeeded, and gives its error unless that is caught.
+func (l *loop) collect(ctx context.Context, i int) error {
+	end := &l.ends[i]
+	if end.err == nil {
+		end.err = end.layer.keep()
+	}
+	end.layer.view = nil
+	if end.err == nil {
+		return nil
+	}
+	end.result = ended(end.result, l.step.Body, end.err)
+	if !l.frame.catches(ctx, l.step, end.err) {
+		return l.named(i, end.err)
+	}
+	l.frame.run.itemFailed(FailedItem{Item: l.labels[i], Error: fault.From(end.err).Message})
+	return nil
+}
+
+// named says which item an error is about, unless it is about the whole run.
+func (l *loop) named(i int, err error) error {
+	cause := fault.From(err)
+	if cause.Fatal || cause.Kind == fault.Interrupted || cause.Kind == fault.Rejected {
+		return err
+	}
+	cause.Message = l.labels[i] + ": " + cause.Message
+	return cause
+}
+
+func (l *loop) result() fields {
+	if l.step.ID == "" {
+		return nil
+	}
+	items, failed := make([]any, len(l.ends)), []any{}
+	for i, end := range l.ends {
+		entry := orEmpty(end.result, l.step.Body)
+		entry["item"], items[i] = l.items[i], entry
+		if end.err != nil {
+			failed = append(failed, entry)
+		}
+	}
+	var err error
+	if len(failed) > 0 {
+		err = fault.New(fault.Failed, "%d of %s failed", len(failed), counted(len(items), "item"))
+	}
+	return ended(fields{"items": items, "failed": failed}, l.step.Result, err)
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/b3ubot/b3ubot/sandbox"
+)
+
+// Event is something that a run has to show.
+type Event struct {
+	Kind     EventKind
+	Text     string
+	Level    int // of a Status: 0 for everyone, then 1 lifecycle, 2 detail, 3 trace
+	Changes  []sandbox.Change
+	Progress Progress
+}
+
+// EventKind tells which fields of an [Event] are set. Later releases may add kinds.
+type EventKind int
+
+// The kinds of event.
+const (
+	Printed    EventKind = iota // Text is the recipe's own output
+	Status                      // Text tells what is happening
+	Remarked                    // Text is a model's comment on its changes
+	Changed                     // Changes are staged, and not shown before
+	Progressed                  // Progress replaces the last one
+)
+
+// Progress is the state of a run's slow work. The zero value means there is none.
+type Progress struct {
+	Calling  int       // calls under way
+	Since    time.Time // when the present wait began
+	Streamed int       // about how many tokens those calls have received
+	RetryAt  time.Time // set while they wait to try again
+	Command  string    // one of the commands under way
+
+	Total, Done, Failed, Running int       // items of the outermost each
+	Started                      time.Time // when that each began
+	Tokens                       int       // used by the run so far
+	Cost                         *float64  // in US dollars, if known
+}
+
+// Question asks a person to approve changes, or only to go on if there are none.
+type Question struct {
+	Message     string
+	Changes     []sandbox.Change
+	Confirmed   []string // files of the Confirm class that were approved by name
+	OnlyConfirm bool     // the other changes are approved already
+	Checked     bool     // a command ran on the changes as a whole, and so on no part of them
+}
+
+// Answer is a person's reply to a [Question]. The zero value is no.
+type Answer struct {
+	Yes   bool
+	Files []sandbox.Choice // with Yes, the changes to write
+}
+
+func (r *run) report(event Event) {
+	if r.options.Report != nil {
+		r.options.Report(event)
+	}
+}
+
+func (r *run) status(level int, format string, args ...any) {
+	if r.options.Report != nil {
+		r.options.Report(Event{Kind: Status, Level: level, Text: fmt.Sprintf(format, args...)})
+	}
+}

@@ -1,0 +1,80 @@
+package exprs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/expr-lang/expr/ast"
+)
+
+// expr bounds the memory that an expression takes but not its time, and counts
+// a list element as one byte. So every loop body and range is rewritten to pay
+// a meter, which also lets Ctrl+C stop it. No recipe can spell these names.
+const (
+	meterName = "<meter>"
+	tickName  = "<tick>"
+	rangeName = "<range>"
+
+	maxTicks = 2_000_000
+)
+
+var errTooLong = errors.New("an expression is over the limit of 2,000,000 loop turns")
+
+type meter struct {
+	ctx   context.Context
+	ticks int
+}
+
+func (m *meter) pay(ticks int) error {
+	if ticks < 0 || ticks > maxTicks-m.ticks {
+		return errTooLong
+	}
+	m.ticks += ticks
+	return m.ctx.Err()
+}
+
+func tick(args ...any) (any, error) { return nil, args[0].(*meter).pay(1) }
+
+func meteredRange(args ...any) (any, error) {
+	from, fromOK := args[1].(int)
+	to, toOK := args[2].(int)
+	if !fromOK || !toOK {
+		return nil, fmt.Errorf("a range needs whole numbers, not %s and %s", Describe(args[1]), Describe(args[2]))
+	}
+	if to < from {
+		return []any{}, nil
+	}
+	if err := args[0].(*meter).pay(to - from); err != nil {
+		return nil, err
+	}
+	list := make([]any, to-from+1)
+	for i := range list {
+		list[i] = from + i
+	}
+	return list, nil
+}
+
+func meterLoops(root *ast.Node) { ast.Walk(root, metering{}) }
+
+type metering struct{}
+
+func (metering) Visit(node *ast.Node) {
+	switch n := (*node).(type) {
+	case *ast.PredicateNode:
+		n.Node = &ast.SequenceNode{Nodes: []ast.Node{meteredCall(n, tickName), n.Node}}
+	case *ast.BinaryNode:
+		if n.Operator == ".." {
+			*node = meteredCall(n, rangeName, n.Left, n.Right)
+		}
+	}
+}
+
+func meteredCall(at ast.Node, name string, args ...ast.Node) ast.Node {
+	call := &ast.CallNode{
+		Callee:    &ast.IdentifierNode{Value: name},
+		Arguments: append([]ast.Node{&ast.IdentifierNode{Value: meterName}}, args...),
+	}
+	call.SetLocation(at.Location())
+	return call
+}

@@ -1,0 +1,110 @@
+package values
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/b3ubot/b3ubot/engine/internal/exprs"
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/yamlx"
+)
+
+// Param is a place that takes a value: a step's argument, an input or a control key.
+type Param struct {
+	Name     string
+	Kind     Kind
+	Required bool
+	Choices  []string
+}
+
+// Check finds what is sure to be wrong with v for p, or gives nil.
+func (p Param) Check(v *Value) *fault.Error {
+	if v.constant {
+		if _, err := p.Get(context.Background(), nil, v); err != nil {
+			mistake := fault.From(err)
+			mistake.Kind = fault.Usage
+			return mistake
+		}
+		return nil
+	}
+	switch {
+	case p.Kind == Command && v.Node.Kind == yamlx.Scalar:
+		return v.checkLine()
+	case p.Kind == ShellText && v.Type != exprs.Command:
+		return fault.At(v.Node.Pos, "%s is a command, so it takes only fixed text or another input of type command", p.Name).
+			WithHint("pass data in an input of its own, so that the shell never reads it as code")
+	case !p.Kind.admits(v.Type):
+		return fault.At(v.Node.Pos, "%s needs %s, not %s", p.Name, p.Kind, v.Type).WithHint("%s", p.Kind.hint())
+	}
+	return p.checkLiteralChoices(v)
+}
+
+func (p Param) checkLiteralChoices(v *Value) *fault.Error {
+	for _, child := range v.children {
+		if len(p.Choices) > 0 && child.constant {
+			if mistake := p.Check(child); mistake != nil {
+				return mistake
+			}
+		}
+	}
+	return nil
+}
+
+// Get evaluates v as [Param.Coerce] describes.
+func (p Param) Get(ctx context.Context, env exprs.Env, v *Value) (any, error) {
+	if p.Kind == Command && v.Node.Kind == yamlx.Scalar {
+		return v.line(ctx, env)
+	}
+	raw, err := v.eval(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	value, mistake := p.Coerce(raw)
+	if mistake != nil {
+		mistake.Kind, mistake.Pos = fault.Failed, v.Node.Pos
+		return nil, mistake
+	}
+	return value, nil
+}
+
+// Coerce gives the Go value that p's kind names, or nil for a value that is left out.
+func (p Param) Coerce(raw any) (any, *fault.Error) {
+	if raw == nil {
+		if p.Required {
+			return nil, fault.New(fault.Usage, "%s is required, but its value is nil", p.Name).WithHint("give it %s", p.Kind)
+		}
+		return nil, nil
+	}
+	value, ok := p.Kind.coerce(raw)
+	if !ok {
+		return nil, fault.New(fault.Usage, "%s needs %s, not %s", p.Name, p.Kind, exprs.Describe(described(raw))).WithHint("%s", p.Kind.hint())
+	}
+	if mistake := p.checkChoices(value); mistake != nil {
+		return nil, mistake
+	}
+	return value, nil
+}
+
+func (p Param) checkChoices(value any) *fault.Error {
+	if len(p.Choices) == 0 {
+		return nil
+	}
+	given, isList := value.([]string)
+	if !isList {
+		given = []string{fmt.Sprint(value)}
+	}
+	for _, text := range given {
+		if !slices.Contains(p.Choices, text) {
+			return fault.New(fault.Usage, "%s can't be %q", p.Name, text).WithHint("%s", fault.Suggest(text, p.Choices))
+		}
+	}
+	return nil
+}
+
+func described(raw any) any {
+	if literal, ok := raw.(Literal); ok {
+		return literal.Text
+	}
+	return raw
+}

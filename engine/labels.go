@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/engine/internal/syntax"
+	"github.com/b3ubot/b3ubot/internal/fault"
+)
+
+// label is what status lines call a step.
+func label(step *syntax.Step) string { return cmp.Or(step.Name, step.ID, step.Word) }
+
+// status says which item it is about, since lines of parallel items mix.
+func (f frame) status(level int, format string, args ...any) {
+	if f.item != "" {
+		format, args = "%s: "+format, append([]any{f.item}, args...)
+	}
+	f.run.status(level, format, args...)
+}
+
+// located points an error at its step, if the recipe is a file that the person can open.
+func (f frame) located(err error, step *syntax.Step) error {
+	if err == nil || f.recipe.Source.Path == "" {
+		return err
+	}
+	cause := fault.From(err)
+	if cause.Pos.File != "" || cause.Kind == fault.Declined || cause.Kind == fault.Interrupted || cause.Kind == fault.Rejected {
+		return err
+	}
+	cause.Pos = step.Pos
+	return cause
+}
+
+// itemLabels name the items of a list, each differently. A label is also part
+// of a call's key, so it depends on the item's place only when it has to.
+func itemLabels(items []any) []string {
+	labels, seen := make([]string, len(items)), make(map[string]bool, len(items))
+	for i, item := range items {
+		if file, ok := item.(fields); ok {
+			item = file["path"]
+		}
+		text, _ := item.(string)
+		switch {
+		case text == "" || len(text) > 200 || strings.Contains(text, "\n"):
+			text = fmt.Sprintf("item %d", i+1)
+		case seen[text]:
+			text = fmt.Sprintf("%s (item %d)", text, i+1)
+		}
+		labels[i], seen[text] = text, true
+	}
+	return labels
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(fault.From(err).Message, "\n")
+	return line
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/shell"
+	"github.com/b3ubot/b3ubot/sandbox"
+)
+
+// review is what the person has seen of the changes, and has said about them.
+type review struct {
+	checked atomic.Bool // a command has run on staged changes
+
+	mu    sync.Mutex
+	shown map[string]string // each file's change as last shown
+
+	digest  string // of the plan that choices were made for
+	choices []sandbox.Choice
+}
+
+// show reports those of a plan's changes that the person hasn't seen.
+func (r *run) show(plan *sandbox.Plan) {
+	r.review.mu.Lock()
+	defer r.review.mu.Unlock()
+	if r.review.shown == nil {
+		r.review.shown = make(map[string]string, len(plan.Changes))
+	}
+	var unseen []sandbox.Change
+	for _, c := range plan.Changes {
+		if state := c.From + c.BeforeSHA256 + ">" + c.AfterSHA256 + c.AfterMode.String(); r.review.shown[c.Path] != state {
+			r.review.shown[c.Path], unseen = state, append(unseen, c)
+		}
+	}
+	if len(unseen) > 0 && !r.options.Preview {
+		r.report(Event{Kind: Changed, Changes: unseen})
+	}
+}
+
+// approve gets the person's choice for a plan. An earlier answer stands only for the very same plan.
+func (r *run) approve(ctx context.Context, plan *sandbox.Plan, message string) ([]sandbox.Choice, error) {
+	if message == "" && (len(plan.Changes) == 0 || plan.Digest == r.review.digest) {
+		return r.review.choices, nil
+	}
+	r.show(plan)
+	choices, err := r.ask(ctx, plan, message)
+	if err == nil {
+		r.review.digest, r.review.choices = plan.Digest, choices
+	}
+	return choices, err
+}
+
+func (r *run) ask(ctx context.Context, plan *sandbox.Plan, message string) ([]sandbox.Choice, error) {
+	question := Question{
+		Message: message, Changes: plan.Changes, Confirmed: r.approvedByName(plan),
+		OnlyConfirm: r.options.Yes, Checked: r.review.checked.Load(),
+	}
+	all := make([]sandbox.Choice, len(plan.Changes))
+	var open []sandbox.Change // of the Confirm class, and not approved
+	for i, c := range plan.Changes {
+		all[i] = sandbox.Choice{Path: c.Path, Confirmed: slices.Contains(question.Confirmed, c.Path)}
+		if c.Confirm != "" && !all[i].Confirmed {
+			open = append(open, c)
+		}
+	}
+	switch {
+	case r.options.Yes && len(open) == 0:
+		return all, nil
+	case r.options.Ask == nil:
+		return nil, nobodyToAsk(r.options.Yes, open)
+	}
+	answer, err := r.options.Ask(ctx, question)
+	switch {
+	case err != nil:
+		return nil, err
+	case !answer.Yes || len(plan.Changes) > 0 && len(answer.Files) == 0:
+		return nil, fault.New(fault.Declined, "not approved")
+	}
+	for i, choice := range answer.Files {
+		answer.Files[i].Confirmed = choice.Confirmed || slices.Contains(question.Confirmed, choice.Path)
+	}
+	return answer.Files, nil
+}
+
+// approvedByName lists the changes that Options.Approve names. A move needs both its ends named.
+func (r *run) approvedByName(plan *sandbox.Plan) []string {
+	var named, approved []string
+	for _, typed := range r.options.Approve {
+		if resolved, err := r.workspace.View().Writable(fromDir(r.options.Dir, typed)); err == nil {
+			named = append(named, resolved)
+		}
+	}
+	for _, c := range plan.Changes {
+		if slices.Contains(named, c.Path) && (c.From == "" || slices.Contains(named, c.From)) {
+			approved = append(approved, c.Path)
+		}
+	}
+	return approved
+}
+
+func nobodyToAsk(yes bool, open []sandbox.Change) error {
+	flags := []string{"--yes"}
+	for _, c := range open {
+		if c.From != "" {
+			flags = append(flags, "--approve", c.From)
+		}
+		flags = append(flags, "--approve", c.Path)
+	}
+	err := fault.New(fault.Declined, "there is no terminal to ask for approval")
+	if yes {
+		err = fault.New(fault.Declined, "--yes doesn't approve %s: %s", open[0].Path, open[0].Confirm)
+	}
+	return err.WithHint("run it with %s", shell.Show(flags))
+}
+
+// withheld saves a plan that wasn't written, and adds to err how to write it later.
+func (r *run) withheld(plan *sandbox.Plan, err error) error {
+	cause := fault.From(err)
+	if saving := r.save(plan); saving != nil {
+		r.status(0, "the changes could not be saved: %s", firstLine(saving))
+	}
+	if cause.Kind != fault.Declined {
+		return err
+	}
+	flags, headless := strings.CutPrefix(cause.Hint, "run it with ")
+	switch saved := len(r.result.Saved) > 0; {
+	case saved && headless:
+		cause.Hint += ", or write the saved changes: b3ubot apply " + r.id + " " + flags
+	case saved:
+		cause.Hint = "nothing was written; the changes are saved, and b3ubot apply writes them"
+	case cause.Hint == "":
+		cause.Hint = "run it again, and answer y to go on"
+	}
+	return cause
+}
+
+// commit writes what is staged in the run's own view, if the person approves.
+func (r *run) commit(ctx context.Context, view *sandbox.View) ([]sandbox.Change, error) {
+	var offered *sandbox.Plan
+	written, err := r.workspace.Commit(ctx, view, func(ctx context.Context, plan *sandbox.Plan) ([]sandbox.Choice, error) {
+		offered = plan
+		return r.approve(ctx, plan, "")
+	})
+	if err != nil && offered != nil {
+		return nil, r.withheld(offered, err)
+	}
+	if len(written) > 0 {
+		r.acted.Store(true)
+		r.review.digest, r.result.Saved = "", nil
+		r.result.Written = append(r.result.Written, written...)
+	}
+	return written, err
+}

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+
+	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/engine/internal/syntax"
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/pal"
+)
+
+// errPreviewed ends a preview once it has its request.
+var errPreviewed = errors.New("stopped for the preview")
+
+// Call sends a request to the provider that the person chose, within the
+// budgets and through the trail. Request.Model may name one of the endpoint's
+// aliases; anything else gets its default. A reply that was cut off is an error.
+func (s *Step) Call(ctx context.Context, request pal.Request) (pal.Response, error) {
+	r := s.frame.run
+	endpoint := r.options.Endpoint
+	if err := s.may(syntax.Sends, "Sends"); err != nil {
+		return pal.Response{}, err
+	}
+	if endpoint.Provider == nil {
+		return pal.Response{}, fault.New(fault.Usage, "the recipe calls a model, and the run has no provider").WithHint("set Options.Endpoint").AsFatal()
+	}
+	limits, err := r.limits()
+	if err != nil {
+		return pal.Response{}, err
+	}
+	request.Model = cmp.Or(endpoint.Models[request.Model], endpoint.Model)
+	if r.options.Preview {
+		return pal.Response{}, r.preview(ctx, request)
+	}
+	s.calls++
+	s.frame.status(2, "call %d: %s", s.calls, counted(len(request.Context), "context part"))
+	reply, err := r.send(ctx, egress.Call{Step: s.frame.key, Turn: s.calls - 1, Request: request}, limits)
+	if err == nil {
+		s.frame.status(3, "reply:\n%s", reply.Text)
+	}
+	return reply, err
+}
+
+func (r *run) send(ctx context.Context, call egress.Call, limits limits) (pal.Response, error) {
+	cost, admitted := estimate(call.Request, r.options.Endpoint.Price), false
+	call.Admit = func() error {
+		if err := r.ledger.admit(limits, cost); err != nil {
+			return err
+		}
+		admitted = true
+		r.acted.Store(true)
+		r.announced.Do(func() { r.announce(call.Request.Model) })
+		r.meter.beginCall()
+		return nil
+	}
+	reply, err := r.door.Call(ctx, call)
+	if admitted {
+		r.ledger.settle(cost, reply.Usage, err == nil)
+		r.meter.endCall(r.ledger.total())
+	} else if reply.Reused {
+		r.ledger.reuse()
+	}
+	return reply.Response, err
+}
+
+// announce says where data is about to go.
+func (r *run) announce(model string) {
+	endpoint := r.options.Endpoint
+	if endpoint.Offline {
+		r.status(1, "calling %s, which sends nothing", endpoint.Name)
+		return
+	}
+	where := "through its own program"
+	if address, err := url.Parse(endpoint.URL); err == nil && address.Host != "" {
+		where = "at " + address.Host
+	}
+	r.status(0, "sending to %s (%s) %s", endpoint.Name, cmp.Or(model, "its default model"), where)
+}
+
+func (r *run) preview(ctx context.Context, request pal.Request) error {
+	destination, body, err := egress.Preview(ctx, r.options.Endpoint, request, r.redactAtDoor)
+	if err != nil {
+		return fault.From(err).AsFatal()
+	}
+	r.result.Preview = &Preview{Destination: destination, Body: body}
+	return fault.New(fault.Failed, "%w", errPreviewed).AsFatal()
+}

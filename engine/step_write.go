@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/engine/internal/syntax"
+	"github.com/b3ubot/b3ubot/internal/diff"
+	"github.com/b3ubot/b3ubot/internal/text"
+	"github.com/b3ubot/b3ubot/sandbox"
+)
+
+// Diff describes the staged changes.
+type Diff struct {
+	Text    string   `json:"text" doc:"The unified diff, with secrets redacted."`
+	Files   []string `json:"files" doc:"The paths that change."`
+	Added   int      `json:"added" doc:"How many lines are added."`
+	Removed int      `json:"removed" doc:"How many lines are removed."`
+}
+
+// ShowDiff shows the staged changes that the person hasn't seen, and describes
+// all that the recipe may read. A step without an id gets only Files.
+func (s *Step) ShowDiff() (Diff, error) {
+	r, view := s.frame.run, s.frame.layer.view
+	plan, err := view.Plan()
+	if err != nil {
+		return Diff{}, err
+	}
+	r.show(plan)
+	summary := Diff{Files: pathsOf(plan.Changes)}
+	if s.node.ID == "" {
+		return summary, nil
+	}
+	summary.Added, summary.Removed = plan.Lines()
+	summary.Text, err = r.readableDiff(view, plan)
+	return summary, err
+}
+
+// readableDiff is a plan's diff as it may enter a run. Whole files are redacted
+// before they are compared, since a hunk may hold only part of a secret.
+func (r *run) readableDiff(view *sandbox.View, plan *sandbox.Plan) (string, error) {
+	var patch strings.Builder
+	for _, c := range plan.Changes {
+		old := cmp.Or(c.From, c.Path)
+		if _, refusal := view.Check(old); refusal != nil {
+			continue
+		}
+		before, err := r.workspace.Redact(old, text.Display(c.Before, c.Encoding))
+		if err != nil {
+			return "", err
+		}
+		after, err := r.workspace.Redact(c.Path, text.Display(c.After, c.Encoding))
+		if err != nil {
+			return "", err
+		}
+		r.note(egress.Facts{FilesRead: []egress.FileRead{{Path: old, SHA256: c.BeforeSHA256}}})
+		patch.WriteString(diff.Unified(diff.File{Path: c.Path, From: c.From, Op: c.Op, OldMode: c.BeforeMode, NewMode: c.AfterMode, Old: before, New: after}))
+	}
+	return patch.String(), nil
+}
+
+// leavesStaged tells whether asking and writing are someone else's job: a later apply's, or the calling recipe's.
+func (s *Step) leavesStaged() bool {
+	return s.frame.inUse || s.frame.run.options.DryRun || s.frame.run.options.Preview
+}
+
+// Confirm shows what the person hasn't seen of the staged changes, and asks.
+// With nothing staged and no message it asks nothing. A no is an error.
+func (s *Step) Confirm(ctx context.Context, message string) error {
+	if err := s.may(syntax.Asks, "Asks"); err != nil || s.leavesStaged() {
+		return err
+	}
+	r := s.frame.run
+	plan, err := s.frame.layer.view.Plan()
+	if err != nil {
+		return err
+	}
+	if _, err := r.approve(ctx, plan, message); err != nil {
+		return r.withheld(plan, err)
+	}
+	return nil
+}
+
+// Commit writes what is staged and gives the paths written. Unless [Step.Confirm]
+// got a yes for exactly these changes, it first shows them and asks.
+func (s *Step) Commit(ctx context.Context) ([]string, error) {
+	if err := s.may(syntax.Commits, "Commits"); err != nil || s.leavesStaged() {
+		return nil, err
+	}
+	view, err := s.frame.layer.settle()
+	if err != nil {
+		return nil, err
+	}
+	defer s.frame.layer.renew()
+	written, err := s.frame.run.commit(ctx, view)
+	return pathsOf(written), err
+}
+
+func pathsOf(changes []sandbox.Change) []string {
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path
+	}
+	return paths
+}

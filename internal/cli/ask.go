@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/shell"
+)
+
+func (a *app) askCommand() *cobra.Command {
+	flags := &runFlags{}
+	command := &cobra.Command{
+		Use:     "ask [FILE...] INTENT",
+		GroupID: changeGroup,
+		Short:   "Change files as an intent says, after you approve the diff",
+		Long: `Sends the files and the intent to a model, shows the diff, and writes it if you approve.
+A FILE may be a folder or a glob. With no file, the model looks for the files itself.
+With --intent, every argument is a file.`,
+		Example: `  b3ubot ask greet.py "Add a docstring"
+  b3ubot ask "Rename Foo to Bar everywhere" --provider anthropic
+  b3ubot ask 'src/**/*.go' '!**/*_test.go' --intent "Wrap errors" --dry-run`,
+		RunE: func(command *cobra.Command, args []string) error {
+			where, err := a.place()
+			if err = cmp.Or(err, a.preloaded.err, flags.check()); err != nil {
+				return err
+			}
+			if err := askInputs(command, where, flags, args); err != nil {
+				return err
+			}
+			return a.execute(command.Context(), where, a.preloaded.recipe, flags)
+		},
+	}
+	a.addRunFlags(command, flags)
+	a.withInputs(command, flags)
+	return command
+}
+
+// askInputs turns ask's arguments into the inputs of its recipe.
+func askInputs(command *cobra.Command, where place, flags *runFlags, args []string) error {
+	files := args
+	if flags.options.Inputs["intent"] == nil {
+		if len(args) == 0 {
+			return usageError(command, "ask needs an intent: what to change")
+		}
+		var intent string
+		files, intent = args[:len(args)-1], args[len(args)-1]
+		if where.holds(intent) {
+			return fault.New(fault.Usage, "the intent comes last, and %s is a file", intent).WithHint("write: b3ubot ask %s", rightOrder(where, args))
+		}
+		flags.give("intent", intent)
+	}
+	if strings.TrimSpace(flags.options.Inputs["intent"][0]) == "" {
+		return usageError(command, "the intent is empty")
+	}
+	if len(files) > 0 {
+		flags.give("file", files...)
+	}
+	return nil
+}
+
+func rightOrder(where place, args []string) string {
+	files := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !where.holds(arg) })
+	words := slices.DeleteFunc(slices.Clone(args), where.holds)
+	return shell.Show(append(files, cmp.Or(strings.Join(words, " "), "What to change")))
+}
+
+// holds tells whether a typed path names something that exists.
+func (p place) holds(typed string) bool {
+	if typed != "" && !filepath.IsAbs(typed) {
+		typed = filepath.Join(p.workspace, p.dir(), typed)
+	}
+	_, err := os.Lstat(typed)
+	return err == nil
+}

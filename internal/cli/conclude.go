@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/engine"
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/term"
+	"github.com/b3ubot/b3ubot/pal"
+)
+
+// conclude shows how a run ended, and gives the error that decides the exit code.
+func (v *runView) conclude(result engine.Result, err error) error {
+	t := v.terminal
+	t.Progress(term.Progress{})
+	v.app.reported = true
+	for _, item := range result.Failed {
+		reason, _, _ := strings.Cut(item.Error, "\n")
+		t.Warn(item.Item + " failed: " + reason)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+	var printing error
+	if v.app.json {
+		printing = v.app.printJSON(runJSON(result, v.printed, err))
+	} else if result.Preview != nil {
+		t.Status(0, "preview: nothing was sent; the destination and the exact body follow")
+		t.Print(result.Preview.Destination)
+		t.Print(string(result.Preview.Body))
+	}
+	switch {
+	case result.RunID != "":
+		t.Status(0, closingLine(t, result))
+	case err == nil && result.Preview == nil:
+		t.Status(0, "preview: this run would send nothing")
+	}
+	if err == nil && len(result.Failed) > 0 {
+		return errSomeItems
+	}
+	return cmp.Or(err, printing)
+}
+
+// closingLine gives the outcome, files, tokens, cost and run id.
+func closingLine(t *term.Terminal, result engine.Result) string {
+	var parts []string
+	add := func(n int, format string) {
+		if n > 0 {
+			parts = append(parts, strings.Replace(fmt.Sprintf(format, n), "(s)", plural(n), 1))
+		}
+	}
+	add(len(result.Written), "%d file(s) written")
+	add(len(result.Saved), "%d file(s) saved for b3ubot apply")
+	add(len(result.Failed), "%d item(s) failed")
+	add(result.Reused, "%d answer(s) reused")
+	if result.Calls > 1 {
+		add(result.Calls, "%d call(s)")
+	}
+	switch usage := result.Usage; {
+	case usage == nil:
+		parts = append(parts, "tokens unknown")
+	case usage.InputTokens+usage.OutputTokens > 0:
+		parts = append(parts, fmt.Sprintf("%d tokens in, %d out", usage.InputTokens, usage.OutputTokens))
+		if usage.CostUSD != nil {
+			parts = append(parts, fmt.Sprintf("$%.4f", *usage.CostUSD))
+		}
+	}
+	outcome := t.Paint(styleOf(result), strings.ReplaceAll(string(result.Outcome), "_", " "))
+	return outcome + ": " + strings.Join(append(parts, "run "+result.RunID), ", ")
+}
+
+func plural(n int) string {
+	if n == 1 {
+		return ""
+	}
+	return "s"
+}
+
+func styleOf(result engine.Result) term.Style {
+	switch result.Outcome {
+	case engine.Failed, engine.Refused, engine.Rejected:
+		return term.Red
+	case engine.Applied, engine.NoChange:
+		if len(result.Failed) == 0 {
+			return term.Green
+		}
+	}
+	return term.Yellow
+}
+
+// jsonRun is a run under --json.
+type jsonRun struct {
+	RunID   *string                    `json:"run_id"`  // null if there is no record
+	Outcome *engine.Outcome            `json:"outcome"` // null for bad usage
+	Changes []jsonChange               `json:"changes"`
+	Diff    string                     `json:"diff"`
+	Outputs map[string]json.RawMessage `json:"outputs"`
+	Usage   *pal.Usage                 `json:"usage"`
+	Error   *jsonError                 `json:"error,omitempty"`
+	Failed  []engine.FailedItem        `json:"failed,omitempty"`
+	Printed []string                   `json:"printed,omitempty"`
+	Preview *jsonPreview               `json:"preview,omitempty"`
+}
+
+type jsonChange struct {
+	Path string `json:"path"`
+	Op   string `json:"op"`
+	From string `json:"from,omitempty"`
+}
+
+type jsonPreview struct {
+	Destination string `json:"destination"`
+	Body        string `json:"body"`
+}
+
+func runJSON(result engine.Result, printed []string, err error) jsonRun {
+	changes := slices.Concat(result.Written, result.Saved)
+	out := jsonRun{
+		Changes: []jsonChange{}, Diff: patchOf(changes), Outputs: result.Outputs,
+		Usage: result.Usage, Error: errorJSON(err), Failed: result.Failed, Printed: printed,
+	}
+	if result.RunID != "" {
+		out.RunID = &result.RunID
+	}
+	if err == nil || fault.From(err).Kind != fault.Usage {
+		out.Outcome = new(cmp.Or(result.Outcome, engine.Failed))
+	}
+	if out.Outputs == nil {
+		out.Outputs = map[string]json.RawMessage{}
+	}
+	if out.Usage == nil && result.Calls == 0 {
+		out.Usage = &pal.Usage{}
+	}
+	for _, c := range changes {
+		out.Changes = append(out.Changes, jsonChange{Path: c.Path, Op: c.Op, From: c.From})
+	}
+	if p := result.Preview; p != nil {
+		out.Preview = &jsonPreview{Destination: p.Destination, Body: string(p.Body)}
+	}
+	return out
+}

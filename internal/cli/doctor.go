@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/b3ubot/b3ubot/internal/doctor"
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/providers"
+)
+
+func init() { register((*app).doctorCommand) }
+
+func (a *app) doctorCommand() *cobra.Command {
+	var choice providers.Choice
+	command := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Show the config, workspace and providers, and what is missing",
+		Long:    "Show the config, workspace, policy and providers that b3ubot sees, and what is missing.\nIt sends nothing from the workspace, and exits 1 if a run would fail as things stand.",
+		Example: "  b3ubot doctor\n  b3ubot doctor --provider ollama",
+		Args:    takes(0, 0),
+		RunE: func(command *cobra.Command, _ []string) error {
+			where, err := a.place()
+			if err != nil {
+				return err
+			}
+			return a.showReport(doctor.Examine(command.Context(), doctor.Options{Root: where.workspace, Choice: choice, Getenv: os.Getenv}))
+		},
+	}
+	command.Flags().StringVar(&choice.Provider, "provider", "", "check as if `NAME` were the provider")
+	command.Flags().StringVar(&choice.Model, "model", "", "check as if `NAME` were the model")
+	return command
+}
+
+func (a *app) showReport(report *doctor.Report) error {
+	if !a.json {
+		report.Show(a.term())
+	} else if err := a.printJSON(report); err != nil {
+		return err
+	}
+	if report.OK {
+		return nil
+	}
+	return fault.New(fault.Failed, "a run would fail as things stand").WithHint("follow the hint under each problem")
+}

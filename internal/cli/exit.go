@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/b3ubot/b3ubot/engine"
+	"github.com/b3ubot/b3ubot/internal/fault"
+)
+
+// errSomeItems ends a run that is done, but in which items of an each failed.
+var errSomeItems = errors.New("some items failed")
+
+func exitCode(ctx context.Context, err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errSomeItems):
+		return 5
+	}
+	switch fault.From(err).Kind {
+	case fault.Usage:
+		return 2
+	case fault.Refused:
+		return 3
+	case fault.Declined:
+		return 4
+	case fault.Rejected:
+		return 6
+	case fault.Interrupted:
+		if got, ok := errors.AsType[signalled](context.Cause(ctx)); ok {
+			return 128 + int(got.signal)
+		}
+		return 130
+	}
+	return 1
+}
+
+type signalled struct{ signal syscall.Signal }
+
+func (s signalled) Error() string { return s.signal.String() }
+
+func (s signalled) Unwrap() error { return context.Canceled }
+
+// untilSignal cancels the context at the first signal. A second one ends the
+// program at once, which the journals of the trail and of commits allow for.
+func untilSignal(parent context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	go func() {
+		select {
+		case got := <-signals:
+			signal.Stop(signals)
+			number, _ := got.(syscall.Signal)
+			cancel(signalled{number})
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// outliveReader lets a run finish and record itself when the program that
+// reads its output stops early, as head does.
+func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
+// jsonError is an error under --json.
+type jsonError struct {
+	Message string `json:"message"`
+	Hint    string `json:"hint"`
+}
+
+func errorJSON(err error) *jsonError {
+	if err == nil {
+		return nil
+	}
+	return &jsonError{Message: err.Error(), Hint: fault.From(err).Hint}
+}
+
+// fail shows the error that a command ended with, unless it has done so itself.
+func (a *app) fail(command *cobra.Command, args []string, err error) {
+	if !a.reported {
+		a.term().Error(err)
+	}
+	// Parsing stops at a bad flag, which may come before --json.
+	if a.printedJSON || !a.json && !slices.Contains(args, "--json") {
+		return
+	}
+	if command.GroupID == changeGroup {
+		_ = a.printJSON(runJSON(engine.Result{}, nil, err))
+		return
+	}
+	_ = a.printJSON(struct {
+		Error *jsonError `json:"error"`
+	}{errorJSON(err)})
+}

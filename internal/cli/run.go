@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/b3ubot/b3ubot/engine"
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/term"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	flags := &runFlags{}
+	command := &cobra.Command{
+		Use:     "run RECIPE [--INPUT VALUE]...",
+		GroupID: changeGroup,
+		Short:   "Run a recipe",
+		Long: `Checks a recipe and runs it. RECIPE is a file, or a name to look for in the workspace's
+.b3ubot/recipes, then in your own recipes, then among the built-in ones.
+Each input is a flag, and the value - reads standard input. "b3ubot run RECIPE --help" lists them.`,
+		Example: `  b3ubot run fix --check "go test ./..."
+  b3ubot run migrate --file src --intent "Use the new logger" --check 'ruff check "$FILE"'
+  b3ubot run ./tidy.yaml --help`,
+		Args:              takes(1, -1),
+		ValidArgsFunction: a.completeRecipe,
+		RunE: func(command *cobra.Command, args []string) error {
+			where, err := a.place()
+			if err = cmp.Or(err, a.preloaded.err, flags.check()); err != nil {
+				return err
+			}
+			if len(args) > 1 {
+				return strayArgument(args, a.preloaded.recipe)
+			}
+			if found := a.preloaded.found; found.Source != args[0] && !strings.ContainsAny(args[0], `/\`) {
+				a.term().Status(0, "recipe "+found.Name+" ("+found.Source+")")
+			}
+			return a.execute(command.Context(), where, a.preloaded.recipe, flags)
+		},
+	}
+	a.addRunFlags(command, flags)
+	a.withInputs(command, flags)
+	usualHelp := command.HelpFunc()
+	command.SetHelpFunc(func(command *cobra.Command, args []string) {
+		usualHelp(command, args)
+		if a.preloaded.err != nil {
+			a.term().Error(a.preloaded.err)
+		}
+	})
+	return command
+}
+
+func strayArgument(args []string, recipe *engine.Recipe) error {
+	hint := "give each input as a flag; b3ubot run " + args[0] + " --help lists them"
+	if recipe != nil && slices.ContainsFunc(recipe.Inputs, isList) {
+		hint = "put a glob in quotes, or repeat the flag for each value; b3ubot run " + args[0] + " --help lists the inputs"
+	}
+	return fault.New(fault.Usage, "the argument %q belongs to no flag", args[1]).WithHint("%s", hint)
+}
+
+// describeRun makes the help of run that of one recipe.
+func describeRun(command *cobra.Command, ref string, recipe *engine.Recipe) {
+	example := "b3ubot run " + ref
+	for _, input := range recipe.Inputs {
+		if input.Default == nil {
+			example += " --" + flagName(input.Name) + " " + strings.ToUpper(input.Name)
+		}
+	}
+	command.Use = "run " + term.Escape(ref)
+	command.Long = term.Escape(cmp.Or(recipe.Description, "Runs the recipe "+recipe.Name+"."))
+	command.Example = "  " + term.Escape(example)
+}

@@ -1,0 +1,105 @@
+// Package recipetest runs the tests in a NAME.test.yaml against the recipe beside it.
+//
+//	suites, err := recipetest.Find(catalog, paths)
+//	err = suites[0].Run(ctx, func(result recipetest.Result) { ... })
+//
+// Each test runs approved, in a temporary workspace and home, on scripted replies.
+package recipetest
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/yamlx"
+	"github.com/b3ubot/b3ubot/pal/mock"
+)
+
+// File is a NAME.test.yaml.
+type File struct {
+	Version int    `json:"version" doc:"The version of this format: 1, the default."`
+	Tests   []Test `json:"tests" required:"true" doc:"The tests."`
+}
+
+// Test is one run of the recipe, and what should come of it.
+type Test struct {
+	Name    string              `json:"name" required:"true" doc:"What the test shows."`
+	Git     *Repository         `json:"git" doc:"Makes the workspace a git repository."`
+	Files   Files               `json:"files" doc:"The workspace's files, by path."`
+	Inputs  map[string][]string `json:"inputs" doc:"The recipe's inputs."`
+	Replies []mock.Reply        `json:"replies" doc:"The scripted replies, as for --mock."`
+	Expect  Expect              `json:"expect" required:"true" doc:"What must be true after the run."`
+}
+
+// Files are texts by path.
+type Files map[string]string
+
+// Repository is the history that a test starts from.
+type Repository struct {
+	Commits []Commit `json:"commits" doc:"The commits, oldest first, starting on the branch main."`
+	Staged  Files    `json:"staged" doc:"Files to add to git's index after the last commit."`
+}
+
+// Commit is one commit of a [Repository].
+type Commit struct {
+	Message string `json:"message" required:"true" doc:"The commit's message."`
+	Files   Files  `json:"files" doc:"The files that it adds or changes."`
+	Branch  string `json:"branch" doc:"A new branch to make it on."`
+	Tag     string `json:"tag" doc:"A tag to give it."`
+}
+
+// Expect is what a test asserts. What is left out isn't checked, except that a run must succeed unless Outcome or Error says otherwise.
+type Expect struct {
+	Outcome string                     `json:"outcome" choices:"applied,no_change,proposed,failed,refused,rejected" doc:"How the run ends."`
+	Files   Files                      `json:"files" doc:"The exact text of these files afterwards."`
+	Absent  []string                   `json:"absent" doc:"Files that don't exist afterwards."`
+	Sent    []string                   `json:"sent" doc:"Exactly the files that were sent to the model."`
+	Printed *string                    `json:"printed" doc:"All that the recipe prints, less white space at the end."`
+	Outputs map[string]json.RawMessage `json:"outputs" doc:"The values of these outputs."`
+	Failed  []string                   `json:"failed" doc:"Exactly the items of an each that fail."`
+	Error   string                     `json:"error" doc:"A part of the error that the run ends with."`
+}
+
+// CheckYAML refuses a test that could never fail.
+func (e *Expect) CheckYAML(node *yamlx.Node) fault.List {
+	if e.Outcome != "" || e.Error != "" || e.Sent != nil || e.Printed != nil || e.Failed != nil || len(e.Files)+len(e.Absent)+len(e.Outputs) > 0 {
+		return nil
+	}
+	return fault.List{fault.At(node.Pos, "this test expects nothing").WithHint("add outcome, files, sent, printed or outputs under expect")}
+}
+
+// CheckYAML refuses a file with nothing to run.
+func (f *File) CheckYAML(node *yamlx.Node) fault.List {
+	if tests := node.Get("tests"); tests != nil && len(f.Tests) == 0 {
+		return fault.List{fault.At(tests.Pos, "there are no tests").WithHint("add one, with name and expect")}
+	}
+	return nil
+}
+
+// CheckYAML refuses paths that would lead out of the test's workspace, or into git's own folder.
+func (*Files) CheckYAML(node *yamlx.Node) fault.List {
+	var mistakes fault.List
+	for _, pair := range node.Pairs {
+		inGit := slices.ContainsFunc(strings.FieldsFunc(pair.Key.Text, isSeparator), isGitFolder)
+		if !filepath.IsLocal(pair.Key.Text) || inGit {
+			mistakes = append(mistakes, fault.At(pair.Key.Pos, "a test can't have the file %q", pair.Key.Text).
+				WithHint("give a path inside the workspace, and outside .git"))
+		}
+	}
+	return mistakes
+}
+
+func isSeparator(r rune) bool { return r == '/' || r == '\\' }
+
+// isGitFolder errs on the safe side: disks differ in which spellings they take for ".git".
+func isGitFolder(name string) bool {
+	letters := strings.Map(func(r rune) rune {
+		if r < 'a' || r > 'z' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+	return letters == "git" && len(name) > len("git")
+}

@@ -1,0 +1,134 @@
+package recipetest
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/catalog"
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/yamlx"
+	"github.com/b3ubot/b3ubot/recipes"
+)
+
+// Suite is a recipe with its tests.
+type Suite struct {
+	name    string // of the test file
+	catalog catalog.Catalog
+	recipe  catalog.Found
+	file    File
+}
+
+// IsTestFile tells whether a path names a file of recipe tests.
+func IsTestFile(path string) bool {
+	return strings.HasSuffix(path, ".test.yaml") || strings.HasSuffix(path, ".test.yml")
+}
+
+// Check finds the mistakes in a test file, and runs nothing.
+func Check(path string) error {
+	data, err := yamlx.ReadFile(path, path)
+	if err != nil {
+		return err
+	}
+	return yamlx.Load(path, data, &File{})
+}
+
+// Find loads the tests that paths name: test files, recipes, folders or the names of recipes.
+// With no path, it takes those under the workspace's recipes, or else those in the current folder.
+func Find(c catalog.Catalog, paths []string) ([]Suite, error) {
+	refs, err := expand(c, paths)
+	if err != nil {
+		return nil, err
+	}
+	suites := make([]Suite, len(refs))
+	var mistakes fault.List
+	for i, ref := range refs {
+		suites[i], err = load(c, ref)
+		mistakes = append(mistakes, fault.All(err)...)
+	}
+	return suites, mistakes.Err()
+}
+
+func expand(c catalog.Catalog, paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		found := testsIn(filepath.Join(c.Workspace, catalog.Folder), true)
+		if len(found) == 0 {
+			found = testsIn(c.Dir, false)
+		}
+		return found, someIn(found, catalog.Folder+" or the current folder")
+	}
+	var refs []string
+	for _, path := range paths {
+		found := []string{path}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			found = testsIn(path, true)
+		}
+		if err := someIn(found, path); err != nil {
+			return nil, err
+		}
+		refs = append(refs, found...)
+	}
+	return refs, nil
+}
+
+func someIn(found []string, place string) error {
+	if len(found) > 0 {
+		return nil
+	}
+	return fault.New(fault.Usage, "there is no NAME.test.yaml in %s", place).WithHint("b3ubot recipes new NAME writes a recipe with its test")
+}
+
+func testsIn(root string, deep bool) []string {
+	var found []string
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // a folder that can't be read holds no tests
+		switch {
+		case err != nil:
+		case entry.IsDir() && path != root && (!deep || entry.Name() == ".git" || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case !entry.IsDir() && IsTestFile(path):
+			found = append(found, path)
+		}
+		return nil
+	})
+	return found
+}
+
+func load(c catalog.Catalog, ref string) (Suite, error) {
+	suite := Suite{catalog: c}
+	recipeRef := ref
+	if IsTestFile(ref) {
+		recipeRef = strings.TrimSuffix(strings.TrimSuffix(ref, filepath.Ext(ref)), ".test") + filepath.Ext(ref)
+	}
+	var err error
+	if suite.recipe, err = c.Find(recipeRef); err != nil {
+		return suite, err
+	}
+	data, err := suite.read()
+	if errors.Is(err, fs.ErrNotExist) {
+		return suite, fault.New(fault.Usage, "%s has no tests: there is no %s", suite.recipe.Name, suite.name).WithHint("write that file; b3ubot recipes new NAME shows one")
+	}
+	if err != nil {
+		return suite, err
+	}
+	if err := yamlx.Load(suite.name, data, &suite.file); err != nil {
+		return suite, err
+	}
+	_, err = (&stage{suite: &suite}).load()
+	return suite, err
+}
+
+func (s *Suite) read() ([]byte, error) {
+	if s.recipe.Path == "" {
+		s.name = s.recipe.Name + ".test.yaml"
+		return recipes.FS.ReadFile(s.name)
+	}
+	s.name = testFileOf(s.recipe.Source)
+	return yamlx.ReadFile(testFileOf(s.recipe.Path), s.name)
+}
+
+func testFileOf(recipe string) string {
+	ext := filepath.Ext(recipe)
+	return strings.TrimSuffix(recipe, ext) + ".test" + ext
+}

@@ -1,0 +1,43 @@
+name: migrate
+description: Apply one intent to many files, check each, and review those that pass.
+
+inputs:
+  intent:
+    description: What to change in each file.
+  file:
+    type: paths
+    description: The files, folders or globs to work through.
+  check:
+    type: command
+    description: A command that each changed file must pass. The file's path is in $FILE.
+    default: ""
+  rounds:
+    type: int
+    description: How many tries the model gets for each file.
+    default: 3
+
+steps:
+  - id: files
+    each: ${{ inputs.file }}
+    parallel: 8
+    on_error: continue
+    until: steps.check.ok or steps.check.skipped
+    max_rounds: ${{ inputs.rounds }}
+    steps:
+      - call:
+          prompt: ${{ inputs.intent }}
+          edit: ${{ item }}
+          context: >-
+            ${{ previous == nil ? nil :
+              "The file holds your last try, and the check `" + inputs.check + "` fails on it:\n\n" + previous.check.output }}
+      - id: check
+        if: inputs.check != ""
+        on_error: continue
+        run:
+          command: ${{ inputs.check }}
+          env:
+            FILE: ${{ item }}
+  - write:
+
+outputs:
+  failed: ${{ map(steps.files.failed, .item) }}

@@ -1,0 +1,35 @@
+name: translate
+description: Translate a folder of documents into another folder.
+
+inputs:
+  from:
+    type: path
+    description: The folder of documents.
+  to:
+    type: path
+    description: The folder for the translations. It may be inside the first.
+  language:
+    description: The language to translate into.
+  glob:
+    description: Which of the documents to translate.
+    default: "**/*.{md,mdx,rst,txt,adoc,html}"
+
+steps:
+  - if: inputs.from == inputs.to
+    fail: the translations would replace the documents; give --to another folder
+  - id: source
+    read:
+      - ${{ inputs.from }}/${{ inputs.glob }}
+      - "!${{ inputs.to }}"
+  - each: ${{ steps.source.files }}
+    parallel: 4
+    on_error: continue
+    call:
+      prompt: Translate ${{ item.path }} into ${{ inputs.language }}.
+      system: |
+        Translate all of the prose, and only the prose: code, commands, addresses, markup and the keys of front matter stay as they are.
+        If there is a translation already, keep its wording wherever it still matches the document.
+      files: ${{ item }}
+      edit: ${{ inputs.to }}/${{ trimPrefix(item.path, inputs.from + "/") }}
+      format: whole
+  - write:
