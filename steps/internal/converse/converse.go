@@ -8,6 +8,7 @@
 package converse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -149,7 +150,7 @@ func (c *conversation) askAgain(text string, err error) error {
 	headline, _, _ := strings.Cut(m.Error(), "\n")
 	c.step.Status(0, fmt.Sprintf("asking again (%d of %d): %s", c.misses, repairs, strings.TrimSuffix(headline, ":")))
 	c.entries = append(c.entries,
-		pal.Entry{Role: pal.Assistant, Content: reply.StripThink(text)},
+		pal.Entry{Role: pal.Assistant, Content: cmp.Or(strings.TrimRight(reply.StripThink(text), " \t\r\n"), "(nothing)")},
 		pal.Entry{Role: pal.User, Sources: m.sources, Content: "Your reply couldn't be used, and none of it was applied:\n\n" +
 			m.Error() + "\n\nSend the whole reply again, corrected, with the parts that were right."})
 	return nil

@@ -60,9 +60,10 @@ func TestAMissIsShownAndRepaired(t *testing.T) {
 	assert.Equal(t, files{"a": "if x:\n\treturn 2\n"}, b.staged())
 	assert.Equal(t, pal.Usage{InputTokens: 12, OutputTokens: 24, CostUSD: new(1.5)}, result.Usage)
 	context := b.requests[1].Context
-	assert.Equal(t, pal.Entry{Role: pal.Assistant, Content: bad.Text}, context[2])
+	assert.Equal(t, pal.Entry{Role: pal.Assistant, Content: strings.TrimSpace(bad.Text)}, context[2])
 	assert.Contains(t, context[3].Content, "none of it was applied")
-	assert.Contains(t, context[3].Content, "return 1")
+	assert.Contains(t, context[3].Content, `\treturn 1`)
+	assert.Equal(t, []string{"a"}, context[3].Sources)
 }
 
 func TestOneUnknownCostMakesTheTotalUnknown(t *testing.T) {
@@ -84,7 +85,7 @@ func TestRepliesThatAreNeverStaged(t *testing.T) {
 		"only a thought":            {"<think>" + write("a", "x\n"), "empty", 1},
 		"unclosed":                  {"<write_file path=\"a\">\nx\n", "not closed", 3},
 		"tags among the text":       {"<write_file path=\"a\">" + long + "</write_file>", "stand alone", 3},
-		"all on one line":           {"<write_file path=\"a\">x</write_file>", "out of form", 3},
+		"all on one line":           {"<write_file path=\"a\">x</write_file>", "stand alone", 3},
 		"a missed anchor":           {write("b", "x\n") + edit("a", "nowhere", "x"), "3 tries", 3},
 		"an anchor in two places":   {edit("a", "total", "sum"), "3 tries", 3},
 		"an edit of no file":        {edit("none", "x", "y"), "none", 3},
@@ -99,6 +100,13 @@ func TestRepliesThatAreNeverStaged(t *testing.T) {
 			assert.Len(t, b.requests, c.calls)
 		})
 	}
+}
+
+func TestAMissThatAFlagWouldMendNamesIt(t *testing.T) {
+	b := newBench(t, files{"a": "# Gr\xf6\xdfe\nn=1\n"})
+	_, err := b.run(editing("a"), say(edit("a", "n=1", "n=é")))
+	require.Error(t, err)
+	assert.Contains(t, fault.From(err).Hint, "--encoding")
 }
 
 func TestAnchorsForgiveSpaceInOnePlace(t *testing.T) {
@@ -183,7 +191,8 @@ func TestFormatWhole(t *testing.T) {
 func TestABareReplyIsAVersionOrAnAnswer(t *testing.T) {
 	b := newBench(t, files{"a": numbered(10)})
 	result := b.succeeds(editing("a"), say("I can't help with that"))
-	assert.Equal(t, Result{Text: "I can't help with that"}, Result{Text: result.Text, Changed: append([]string(nil), result.Changed...)})
+	assert.Equal(t, "I can't help with that", result.Text)
+	assert.Empty(t, result.Changed)
 	assert.Contains(t, b.statuses[0], "--format whole")
 	assert.Empty(t, b.remarks)
 

@@ -9,9 +9,10 @@ import (
 
 // knowledge is what a model has seen of one file.
 type knowledge struct {
-	changeable bool
-	whole      bool
-	pages      []tools.Page
+	changeable  bool
+	whole       bool
+	undelivered bool // the last page was read in this turn, so the model has yet to see it
+	pages       []tools.Page
 }
 
 // learn notes what a tool showed the model.
@@ -26,8 +27,16 @@ func (d desk) learn(result tools.Result) {
 		if result.Page != nil && !k.whole {
 			k.pages = append(slices.Clone(k.pages), *result.Page)
 			k.whole = covers(k.pages, result.Page.InRunes)
+			k.undelivered = k.whole
 		}
 		d.known[resolved] = k
+	}
+}
+
+func (d desk) endTurn() {
+	for path, k := range d.known {
+		k.undelivered = false
+		d.known[path] = k
 	}
 }
 

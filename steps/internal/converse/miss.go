@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
 )
@@ -11,12 +12,13 @@ import (
 // miss is a mistake of the model's that it can mend once it is told.
 type miss struct {
 	message string     // for the model, and in the end for the person
+	advice  string     // for the model
 	hint    string     // for the person
 	kind    fault.Kind // of the step's error, if the tries run out
 	sources []string   // files whose text the message may quote
 }
 
-func (m *miss) Error() string { return m.message }
+func (m *miss) Error() string { return withAdvice(m.message, m.advice) }
 
 func (m *miss) final() error {
 	return fault.New(m.kind, "no usable reply in %d tries: %s", 1+repairs, m.message).WithHint("%s", m.hint)
@@ -26,8 +28,10 @@ func asMiss(err error) (*miss, bool) {
 	return errors.AsType[*miss](err)
 }
 
+const tryAnother = "try another --model, or --format whole with one file"
+
 func outOfForm(err error) *miss {
-	return &miss{message: err.Error(), hint: "try another --model, or --format whole with one file"}
+	return &miss{message: err.Error(), hint: tryAnother}
 }
 
 func outOfScope(format string, args ...any) *miss {
@@ -36,17 +40,23 @@ func outOfScope(format string, args ...any) *miss {
 
 func dropsCode(path, line string) *miss {
 	return &miss{
-		message: fmt.Sprintf("in %s, the placeholder %q stands for text that would be lost; write that text out in full, or change only the lines that differ", path, line),
-		hint:    "try --format edits, or another --model",
+		message: fmt.Sprintf("in %s, the placeholder %q stands for text that would be lost", path, line),
+		advice:  "write that text out in full, or change only the lines that differ; if the line is a real comment, word it otherwise",
+		hint:    "try --format edits, or another --model; if you do want that line, add it by hand",
 	}
 }
 
 // misfit turns the sandbox's error over a change into a miss, unless no reply could mend it.
-func misfit(ctx context.Context, path string, err error) error {
-	if ends(ctx, err) || fault.From(err).Kind == fault.Refused {
+func misfit(ctx context.Context, err error, sources []string) error {
+	f := fault.From(err)
+	if _, already := asMiss(err); already || ends(ctx, err) || f.Kind == fault.Refused {
 		return err
 	}
-	return &miss{message: explain(err), sources: []string{path}, hint: "try another --model, or --format whole with one file"}
+	m := &miss{message: f.Error(), advice: f.Hint, sources: sources, hint: tryAnother}
+	if strings.Contains(f.Hint, " --") { // it names a flag, which only the person can give
+		m.hint = f.Hint
+	}
+	return m
 }
 
 // ends tells whether err must end the step, and never be handed to the model.
@@ -58,8 +68,12 @@ func ends(ctx context.Context, err error) bool {
 // explain words an error for the model.
 func explain(err error) string {
 	f := fault.From(err)
-	if f.Hint == "" {
-		return f.Error()
+	return withAdvice(f.Error(), f.Hint)
+}
+
+func withAdvice(message, advice string) string {
+	if advice == "" {
+		return message
 	}
-	return f.Error() + "\n(" + f.Hint + ")"
+	return message + "\nhint: " + advice
 }

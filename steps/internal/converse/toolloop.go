@@ -32,6 +32,7 @@ func (c *conversation) useTools(ctx context.Context, response pal.Response) erro
 		}
 		c.entries = append(c.entries, entry)
 	}
+	c.desk.endTurn()
 	if c.Format != prompt.None && reply.HasBlock(text, c.shown()) {
 		c.entries = append(c.entries, pal.Entry{Role: pal.User, Content: blocksTooEarly})
 	}
@@ -93,7 +94,7 @@ func (c *conversation) runTool(ctx context.Context, asked pal.ToolCall) (result 
 	err = c.desk.guard(ctx, call.Args, func() (err error) {
 		result, err = call.Run(ctx, c.desk.view)
 		if edit, ok := call.Args.(sandbox.EditFileArgs); ok && err != nil {
-			result.Sources = []string{edit.Path} // a near miss quotes the file
+			result.Sources = c.desk.quotedBy(edit.Path, true, err)
 		}
 		return err
 	})

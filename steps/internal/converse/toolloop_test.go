@@ -3,6 +3,9 @@ package converse
 import (
 	"context"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -136,11 +139,44 @@ func TestAFileIsSeenWholeOnceItsPagesCoverIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, files{"a": strings.Repeat("é", 150)})
-			b.succeeds(withTools(), use(append(c.calls, `move_file {"path": "a", "to": "b"}`, `delete_file {"path": "b"}`)...), say("Done."))
+			b.succeeds(withTools(), use(c.calls...), use(`move_file {"path": "a", "to": "b"}`, `delete_file {"path": "b"}`), say("Done."))
 			last := b.results()[len(c.calls)+1]
 			assert.Equal(t, c.whole, !last.IsError, last.Content)
 		})
 	}
+}
+
+func TestAReadInTheSameTurnHasNotBeenSeen(t *testing.T) {
+	b := newBench(t, files{"a": "a\n"})
+	const replace = `write_file {"path": "a", "content": "b\n"}`
+	b.succeeds(withTools(), use(`read_file {"path": "a"}`, replace), use(replace), say("Done."))
+	assert.Contains(t, b.results()[1].Content, "not been seen whole")
+	assert.Equal(t, "replaced a", b.results()[2].Content)
+}
+
+func TestMovingALinkGivesNoRightToItsNewTarget(t *testing.T) {
+	b := newBench(t, files{"a": "seen\n", "sub/a": "unseen\n"})
+	b.link("alias", "a")
+	b.succeeds(withTools(), use(`read_file {"path": "alias"}`), use(`move_file {"path": "alias", "to": "sub/alias"}`, `delete_file {"path": "sub/a"}`), say("Done."))
+	assert.False(t, b.results()[1].IsError, b.results()[1].Content)
+	assert.Contains(t, b.results()[2].Content, "neither one of the files")
+}
+
+func TestGitToolsNameTheirSources(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git isn't installed")
+	}
+	b := newBench(t, files{"a": "one\n"})
+	for _, args := range []string{"init -q", "add a", "-c user.name=t -c user.email=t@example.com commit -qm <First>"} {
+		git := exec.Command("git", strings.Fields(args)...)
+		git.Dir, git.Env = b.root, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+		require.NoError(t, git.Run())
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(b.root, "a"), []byte("\"two\"\n"), 0o644))
+	b.succeeds(withTools(), use(`git_diff {}`, `git_log {}`), say("Seen."))
+	assert.Contains(t, b.results()[0].Content, "-one\n+\"two\"\n")
+	assert.Equal(t, []string{"a"}, b.results()[0].Sources)
+	assert.Contains(t, b.results()[1].Content, `"subject":"<First>"`)
 }
 
 func TestTagsThatArriveThroughATool(t *testing.T) {

@@ -7,10 +7,12 @@
 // and old lines that are gone. The vaguer the line, the more must be gone.
 package elision
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// Find gives the first placeholder in after, the new version of before. The
-// two may be a whole file, or an anchor and its replacement.
+// Find gives the first placeholder in after, the new version of before.
 func Find(path, before, after string) (line string, found bool) {
 	lines := trimmedLines(after)
 	c := compare(trimmedLines(before), lines)
@@ -20,6 +22,15 @@ func Find(path, before, after string) (line string, found bool) {
 		}
 	}
 	return "", false
+}
+
+// FindInEdit is [Find] for an anchor and its replacement. It asks for the
+// file's text only if it has to know whether that holds the placeholder already.
+func FindInEdit(path, anchor, replacement string, file func() string) (line string, found bool) {
+	if line, found = Find(path, anchor, replacement); found && slices.Contains(trimmedLines(file()), line) {
+		return Find(path, line+"\n"+anchor, line+"\n"+replacement)
+	}
+	return line, found
 }
 
 func trimmedLines(text string) []string {
@@ -121,14 +132,20 @@ func (c *change) overall() (lost, added int) {
 func (c *change) supports(i int, s strength) bool {
 	lost, added := c.around(i)
 	allLost, allAdded := c.overall()
-	switch s {
-	case weak: // amid mostly new code, it is a comment on that code
+	switch {
+	case s == none, c.seen[c.after[i]].before > 0 && lost < added+leastLost:
+		return false
+	case s == weak:
 		return lost > added && added <= mostAdded
-	case strong:
-		return lost > 0 || allLost > allAdded
 	}
-	return false
+	return lost > 0 || allLost > allAdded
 }
 
-// mostAdded is how many new lines may stand with a vague placeholder.
-const mostAdded = 15
+const (
+	// mostAdded is how many new lines may stand with a vague placeholder.
+	// Amid more, it is a comment on the new code.
+	mostAdded = 15
+	// leastLost is the shrinkage from which one more copy of a line that the
+	// file already held counts as a placeholder.
+	leastLost = 10
+)

@@ -66,6 +66,7 @@ func TestHonestChangesPass(t *testing.T) {
 	const comment = "// ... rest unchanged\n"
 	for name, c := range map[string]struct{ path, before, after string }{
 		"the file held it":  {"a.go", code(1, 40) + comment, code(1, 5) + comment},
+		"it holds one more": {"a.go", code(1, 40) + comment, code(1, 20) + comment + code(24, 40) + comment},
 		"nothing is gone":   {"a.go", code(1, 40), code(1, 40) + comment},
 		"a new file":        {"a.go", "", comment},
 		"Python's body":     {"a.py", code(1, 40), code(1, 5) + "def f():\n    ...\n"},
@@ -81,11 +82,19 @@ func TestHonestChangesPass(t *testing.T) {
 	}
 }
 
-func TestASecondCopyOfAHeldCommentIsFound(t *testing.T) {
+func TestASecondCopyIsFoundIfMuchIsLost(t *testing.T) {
 	const comment = "// ... rest unchanged\n"
 	line, found := Find("a.go", comment+code(1, 40), comment+code(1, 5)+comment)
 	assert.True(t, found)
 	assert.Equal(t, strings.TrimSpace(comment), line)
+}
+
+func TestAnEditMayRepeatWhatTheFileHolds(t *testing.T) {
+	const comment = "// ... rest unchanged\n"
+	for file, want := range map[string]bool{code(1, 9): true, code(1, 9) + comment: false} {
+		_, found := FindInEdit("a.go", code(1, 3), comment, func() string { return file })
+		assert.Equal(t, want, found)
+	}
 }
 
 func BenchmarkFind(b *testing.B) {
