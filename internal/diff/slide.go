@@ -47,10 +47,8 @@ func (s side) slide(other side) {
 
 // place joins r with the runs it can reach, then leaves it at its best position, the last among equals.
 func (r *run) place() {
-	for r.up() {
-	}
-	for r.down() {
-	}
+	r.moveTo(0)
+	r.moveTo(len(r.side.lines))
 	const farthest = 100
 	best, bestCost := r.end, r.cost()
 	for moves := 0; moves < farthest && r.up(); moves++ {
@@ -58,7 +56,13 @@ func (r *run) place() {
 			best, bestCost = r.end, cost
 		}
 	}
-	for r.end < best && r.down() {
+	r.moveTo(best)
+}
+
+// moveTo brings the run's end as near to line as it will go.
+func (r *run) moveTo(line int) {
+	for moved := true; moved; {
+		moved = r.end > line && r.up() || r.end < line && r.down()
 	}
 }
 

@@ -33,7 +33,7 @@ func Replace(content string, e Edit) (Replaced, error) {
 	want := max(e.Count, 1)
 	places := occurrences(content, e.Old, want == 1)
 	forgiving := e.Forgiving && want == 1
-	if len(places) == want && !(forgiving && splitsIndent(content, places[0], e)) {
+	if len(places) == want && (!forgiving || !splitsIndent(content, places[0], e)) {
 		return substitute(content, places, len(e.Old), e.New), nil
 	}
 	if len(places) > 0 && len(places) != want {

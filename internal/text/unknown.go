@@ -2,6 +2,7 @@ package text
 
 import (
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -41,17 +42,12 @@ func (strayDecoder) Transform(dst, src []byte, atEOF bool) (written, read int, e
 // spellings encodes changed lines of a file whose encoding is unknown. Only the file can
 // say how to spell anything beyond ASCII, so such text may be kept, moved or copied, but not made up.
 type spellings struct {
-	freed map[string][]string // the bytes of each non-ASCII run on the lines that the edit removes
-	words map[string]string   // the bytes of each word in the file that holds such a run
+	freed map[string][]string      // the bytes of each non-ASCII run on the lines that the edit removes
+	words func() map[string]string // the bytes of each word in the file that holds such a run
 }
 
 func newSpellings(f *File, raw []string, edits []diff.Edit) *spellings {
-	s := &spellings{freed: map[string][]string{}, words: map[string]string{}}
-	for _, word := range pieces(f.body, inWord) {
-		if !isASCII(word) {
-			s.words[f.charset.decode(word)] = word
-		}
-	}
+	s := &spellings{freed: map[string][]string{}, words: sync.OnceValue(f.foreignWords)}
 	for _, edit := range edits {
 		for _, run := range pieces(strings.Join(raw[edit.OldStart:edit.OldEnd], ""), isHigh) {
 			if isHigh(run[0]) {
@@ -63,13 +59,25 @@ func newSpellings(f *File, raw []string, edits []diff.Edit) *spellings {
 	return s
 }
 
+func (f *File) foreignWords() map[string]string {
+	words := map[string]string{}
+	for line := range strings.Lines(f.body) {
+		for _, word := range pieces(line, inWord) {
+			if !isASCII(word) {
+				words[f.charset.decode(word)] = word
+			}
+		}
+	}
+	return words
+}
+
 // encode gives the bytes of line, or else the text in it that has no known spelling.
 func (s *spellings) encode(line string) (raw, unknown string) {
 	var out strings.Builder
 	for _, word := range pieces(line, inWord) {
 		spelled, ok := s.reuse(word)
 		if !ok {
-			if spelled, ok = s.words[word]; !ok {
+			if spelled, ok = s.words()[word]; !ok {
 				return "", word
 			}
 		}
