@@ -21,6 +21,7 @@ type Recipe struct {
 	Explanation []engine.Explanation `json:"explanation"`
 	New         bool                 `json:"new"`     // there is no approved version to compare it with
 	Widened     []string             `json:"widened"` // what it may do that the approved version couldn't
+	Loaded      *engine.Recipe       `json:"-"`
 }
 
 // describe checks each fetched recipe, and compares it with the approved one.
@@ -38,7 +39,7 @@ func (j *job) describe(name string, fetched, approved files) ([]Recipe, error) {
 		}
 		recipe := Recipe{
 			Name: name + "/" + strings.TrimSuffix(file, path.Ext(file)), Description: loaded.Description,
-			Inputs: loaded.Inputs, Explanation: loaded.Explain(), New: true, Widened: []string{},
+			Inputs: loaded.Inputs, Explanation: loaded.Explain(), New: true, Widened: []string{}, Loaded: loaded,
 		}
 		if _, known := approved[file]; known {
 			if old, err := j.load(name, approved, file); err == nil {

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/b3ubot/b3ubot/internal/catalog"
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/term"
+	"github.com/b3ubot/b3ubot/internal/text"
+)
+
+func init() { register((*app).recipesCommand) }
+
+func (a *app) recipesCommand() *cobra.Command {
+	list := func(*cobra.Command, []string) error { return a.listRecipes() }
+	command := &cobra.Command{
+		Use:     "recipes",
+		GroupID: recipeGroup,
+		Short:   "List recipes, start one, or add a team's from a git repository",
+		Example: "  b3ubot recipes\n  b3ubot recipes new add-tests\n  b3ubot recipes add https://example.com/acme/team.git@v2",
+		Args:    unknownCommand,
+		RunE:    list,
+	}
+	command.AddCommand(&cobra.Command{
+		Use:               "list",
+		Short:             "List the recipes that a name finds, and where each comes from",
+		Example:           "  b3ubot recipes list",
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              list,
+	}, &cobra.Command{
+		Use:               "show RECIPE",
+		Short:             "Print a recipe's YAML",
+		Example:           "  b3ubot recipes show review\n  b3ubot recipes show review > .b3ubot/recipes/my-review.yaml",
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeRecipe,
+		RunE:              func(_ *cobra.Command, args []string) error { return a.showRecipe(args[0]) },
+	}, a.recipesNewCommand(), a.recipesAddCommand(), a.recipesUpdateCommand(), a.recipesRemoveCommand())
+	return command
+}
+
+// listedRecipe is one row of the list. A recipe that can't be run is listed with the reason.
+type listedRecipe struct {
+	Name        string     `json:"name"`
+	Source      string     `json:"source"`
+	Description string     `json:"description"`
+	Error       *jsonError `json:"error,omitempty"`
+}
+
+func (a *app) listRecipes() error {
+	where, err := a.place()
+	if err != nil {
+		return err
+	}
+	all, _ := where.catalog().List() // each row gets its own reason below
+	listed := make([]listedRecipe, len(all))
+	for i, found := range all {
+		listed[i] = where.listed(found)
+	}
+	if a.json {
+		return a.printJSON(listed)
+	}
+	rows := make([][]string, len(listed))
+	for i, recipe := range listed {
+		rows[i] = []string{recipe.Name, whose(recipe.Source), strings.Join(strings.Fields(recipe.Description), " ")}
+		if recipe.Error != nil {
+			rows[i][2] = a.term().Paint(term.Red, "can't be run: b3ubot check "+recipe.Name+" says why")
+		}
+	}
+	a.term().Table([]string{"NAME", "FROM", "DESCRIPTION"}, rows)
+	return nil
+}
+
+func (p place) listed(found catalog.Found) listedRecipe {
+	row := listedRecipe{Name: found.Name, Source: found.Source}
+	var err error
+	if found.Data == nil {
+		found, err = p.catalog().Find(found.Path)
+	}
+	if err != nil {
+		row.Error = errorJSON(err)
+	} else if recipe, err := p.load(found); err != nil {
+		row.Error = errorJSON(fault.From(err))
+	} else {
+		row.Description = recipe.Description
+	}
+	return row
+}
+
+func whose(source string) string {
+	switch {
+	case source == catalog.BuiltIn:
+		return source
+	case strings.HasPrefix(source, catalog.Folder+"/"):
+		return "workspace"
+	}
+	return "home"
+}
+
+func (a *app) showRecipe(ref string) error {
+	where, err := a.place()
+	if err != nil {
+		return err
+	}
+	found, err := where.catalog().Find(ref)
+	if err != nil {
+		return err
+	}
+	content := strings.ReplaceAll(text.Display(found.Data, ""), "\r\n", "\n")
+	if a.json {
+		return a.printJSON(struct {
+			listedRecipe
+			Text string `json:"text"`
+		}{where.listed(found), content})
+	}
+	a.term().Status(0, found.Name+" ("+found.Source+")")
+	a.term().Print(content)
+	return nil
+}
