@@ -35,6 +35,7 @@ type Status string
 // The statuses. Only a Problem stops a run as things are set up.
 const (
 	OK      Status = "ok"
+	Untried Status = "untried" // a server that needs no key, and may not be there
 	Missing Status = "missing"
 	Problem Status = "problem"
 )

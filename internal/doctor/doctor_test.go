@@ -54,6 +54,7 @@ func TestAFreshMachineIsFineAndNoCredentialIsShown(t *testing.T) {
 	for _, line := range []string{
 		`ok +config +none`, `ok +policy +none`, `commands +\w+`, `ok +provider +mock \(the default\)`,
 		`missing +anthropic +ANTHROPIC_API_KEY is not set`, `ok +openai +https://llm.example/v1, .*key in OPENAI_API_KEY`, `missing +claude-code`,
+		`untried +ollama`,
 	} {
 		assert.Regexp(t, line, out)
 	}

@@ -17,12 +17,18 @@ import (
 )
 
 func (r *Report) providers(ctx context.Context, o Options, cfg *config.Config) {
-	r.chosen(ctx, o, cfg)
+	chosen, _ := providers.Chosen(cfg, o.Choice, o.Getenv)
+	failure := r.chosen(ctx, o, cfg)
 	for _, name := range providers.Names(cfg) {
 		status := providers.Inspect(cfg, name, o.Getenv)
 		check := Check{Name: name, Status: OK, Detail: describe(name, status)}
-		if status.Problem != nil {
+		switch {
+		case name == chosen && failure != nil:
+			check.Status, check.Detail = Missing, fault.From(failure).Message
+		case status.Problem != nil:
 			check.Status, check.Detail = Missing, status.Problem.Message
+		case name != chosen && status.KeyEnv == "" && strings.HasPrefix(status.Address, "http"):
+			check.Status, check.Detail = Untried, check.Detail+"; check it with --provider "+name
 		}
 		r.Providers = append(r.Providers, check)
 	}
@@ -39,7 +45,8 @@ func describe(name string, status providers.Status) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
-func (r *Report) chosen(ctx context.Context, o Options, cfg *config.Config) {
+// chosen adds the check on the provider that a run would use, and returns what is wrong with it.
+func (r *Report) chosen(ctx context.Context, o Options, cfg *config.Config) error {
 	name, source := providers.Chosen(cfg, o.Choice, o.Getenv)
 	o.Choice.NeedKey = true
 	endpoint, err := providers.Open(ctx, cfg, o.Choice, o.Getenv)
@@ -54,6 +61,7 @@ func (r *Report) chosen(ctx context.Context, o Options, cfg *config.Config) {
 	if err == nil && endpoint.Offline {
 		r.Checks[len(r.Checks)-1].Hint = "for a real model, pass --provider NAME or set provider in config.yaml"
 	}
+	return err
 }
 
 // listening tries a loopback server's port, and sends no byte.

@@ -12,7 +12,7 @@ func (r *Report) Show(t *term.Terminal) {
 }
 
 func rows(t *term.Terminal, checks []Check) (table [][]string) {
-	styles := map[Status]term.Style{OK: term.Green, Missing: term.Yellow, Problem: term.Red}
+	styles := map[Status]term.Style{OK: term.Green, Untried: term.Dim, Missing: term.Yellow, Problem: term.Red}
 	for _, check := range checks {
 		table = append(table, []string{t.Paint(styles[check.Status], string(check.Status)), check.Name, check.Detail})
 		if check.Hint != "" {
