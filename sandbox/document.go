@@ -58,6 +58,9 @@ func (v *View) document(target gate.Target) (*document, error) {
 	if target.Type == gate.Dir {
 		return nil, isFolder(target.Typed, "name a file in it; list_dir shows them")
 	}
+	if target.Blocked {
+		return nil, notFound(target.Typed)
+	}
 	entry, err := v.current(target.Path)
 	if err != nil {
 		return nil, err

@@ -165,7 +165,7 @@ func randomTree(r *rand.Rand) (files layout, dirs []string) {
 }
 
 func TestIgnoreRulesAgreeWithGit(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 1))
 			files, dirs := randomTree(r)

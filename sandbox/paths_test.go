@@ -117,6 +117,8 @@ func TestLookalikesOfSecretsAreReadable(t *testing.T) {
 	files := layout{".env.example": "x", ".env.local.sample": "x", "id_rsa.pub": "x", "id_rsa_test.go": "x", "env": "x", "a.key/b": "x", ".github/x": "x"}
 	d := newDesk(t, files)
 	assert.Len(t, d.expand(d.view(), "."), len(files))
+	assert.False(t, sandbox.IsSecret(".env.example"))
+	assert.True(t, sandbox.IsSecret("sub/.env"))
 }
 
 func TestAFolderReportsWhatItSkipped(t *testing.T) {
@@ -240,6 +242,20 @@ func TestImpossiblePaths(t *testing.T) {
 	require.NoError(t, tryDelete(v, "loop"))
 	require.NoError(t, tryDelete(v, "file"))
 	d.fails(tryWrite(v, "file/x", ""), fault.Failed, "file is a file")
+}
+
+func TestNothingIsLearnedThroughALinkThatIsStagedForDeletion(t *testing.T) {
+	d := newDesk(t, layout{"repo": "-> .git", ".git/config": "canary", "file": "x", "odd": "-> file/../repo/config"})
+	v := d.view()
+	d.fails(failure(v.Read("odd")), fault.Failed, "can't open odd")
+	require.NoError(t, tryDelete(v, "repo"))
+	for _, path := range []string{"repo/config", "repo/none"} {
+		require.ErrorIs(t, failure(v.Read(path)), fs.ErrNotExist)
+		info, err := v.FileInfo(t.Context(), sandbox.FileInfoArgs{Path: path})
+		require.NoError(t, err)
+		assert.False(t, info.Exists)
+		d.fails(tryWrite(v, path, "x"), fault.Failed, "repo is a file")
+	}
 }
 
 func TestNamesMatchInEitherUnicodeForm(t *testing.T) {

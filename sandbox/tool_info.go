@@ -38,7 +38,7 @@ func (v *View) FileInfo(ctx context.Context, args FileInfoArgs) (FileInfoResult,
 		}
 	}
 	info := FileInfoResult{Path: target.Typed, Exists: target.Type != gate.Missing, Type: typeNames[target.Type]}
-	if target.Type == gate.Dir {
+	if target.Type == gate.Dir || target.Blocked {
 		return info, nil
 	}
 	// This also notes that a missing file was missing, should the run go on to create it.

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"math"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -71,6 +71,7 @@ type searcher struct {
 	pattern *search.Pattern
 	most    int
 	tour    tour
+	done    sync.Map // path -> []search.Hit
 }
 
 // candidates lists, in order, the files whose raw bytes don't rule a match out.
@@ -82,6 +83,9 @@ func (s *searcher) candidates(ctx context.Context, dir, glob string) (files []st
 	s.tour.visit = func(entry walk.Entry) error {
 		if entry.Type == gate.File && s.sift(ctx, entry) {
 			found.add(entry.Path)
+			if !s.view.capped { // every candidate will be needed, so don't wait for the walk to end
+				s.hits(ctx, entry.Path)
+			}
 		}
 		return nil
 	}
@@ -125,7 +129,7 @@ func (s *searcher) sift(ctx context.Context, entry walk.Entry) bool {
 // collect searches files in batches, so that the work is parallel and yet a cap always keeps the same matches.
 func (s *searcher) collect(ctx context.Context, files []string) (SearchFilesResult, error) {
 	result := SearchFilesResult{Matches: []Match{}, Paths: []string{}}
-	for batch := range slices.Chunk(files, s.view.limit(max(1, len(files)), 32)) {
+	for batch := range slices.Chunk(files, 4*runtime.GOMAXPROCS(0)) {
 		hits, err := s.searchAll(ctx, batch)
 		if err != nil {
 			return SearchFilesResult{}, err
@@ -147,19 +151,27 @@ func (s *searcher) searchAll(ctx context.Context, files []string) ([][]search.Hi
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range files {
-		group.Go(func() (err error) {
-			if ctx.Err() != nil {
-				return nil
-			}
-			if hits[i], err = s.searchFile(ctx, path); errors.Is(err, text.ErrBinary) {
-				s.tour.skip(skippedBinary)
-			} else if err != nil {
-				s.tour.skip(skippedUnreadable)
-			}
-			return nil
+		group.Go(func() error {
+			hits[i] = s.hits(ctx, path)
+			return ctx.Err()
 		})
 	}
-	return hits, cmp.Or(group.Wait(), ctx.Err())
+	return hits, group.Wait()
+}
+
+// hits searches one file, once. One that can't be searched is counted.
+func (s *searcher) hits(ctx context.Context, path string) []search.Hit {
+	if known, ok := s.done.Load(path); ok {
+		return known.([]search.Hit)
+	}
+	hits, err := s.searchFile(ctx, path)
+	if errors.Is(err, text.ErrBinary) {
+		s.tour.skip(skippedBinary)
+	} else if err != nil {
+		s.tour.skip(skippedUnreadable)
+	}
+	s.done.Store(path, hits)
+	return hits
 }
 
 func (s *searcher) searchFile(ctx context.Context, path string) ([]search.Hit, error) {
@@ -186,8 +198,8 @@ func (s *searcher) searchHuge(ctx context.Context, path string) (hits []search.H
 		return nil, err
 	}
 	defer file.Close()
-	var source io.Reader
-	if source, err = file.text(ctx); err != nil {
+	source, err := file.text(ctx)
+	if err != nil {
 		return nil, err
 	}
 	before := 0

@@ -47,7 +47,7 @@ func (v *View) Capped() *View {
 	return &capped
 }
 
-// Changed lists, in order, the paths changed in v since it was forked.
+// Changed lists, in order, the paths changed in v since it was forked, or last merged into another.
 func (v *View) Changed() []string { return v.layer.Changed() }
 
 // Created reports whether this run created a file.

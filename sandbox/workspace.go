@@ -160,6 +160,9 @@ func FindRoot(dir string) string {
 	return abs
 }
 
+// IsSecret reports whether a file is Secret by its path alone, in any workspace.
+func IsSecret(path string) bool { return gate.IsSecret(path) }
+
 // Close releases the folder. What is still staged is lost.
 func (w *Workspace) Close() error { return errors.Join(w.commands.close(), w.root.Close()) }
 

@@ -81,6 +81,9 @@ func secretRule(p string, isDir bool) string {
 	return secretFile(names[len(names)-1])
 }
 
+// IsSecret reports whether a file's path alone puts it in the Secret class.
+func IsSecret(p string) bool { return secretRule(p, false) != "" }
+
 func secretFolder(name string) bool {
 	return name == ".git" || name == ".ssh" || name == ".aws" || name == ".gnupg" || name == ".kube"
 }

@@ -79,9 +79,10 @@ func (r *resolver) step(name string, last, followLast bool) error {
 		r.blocked = r.at
 	}
 	if name == "." || name == ".." {
-		if r.at = filepath.Join(r.at, name); r.blocked == "" {
-			r.typ = Dir
+		if r.blocked != "" {
+			return syscall.ENOTDIR
 		}
+		r.at, r.typ = filepath.Join(r.at, name), Dir
 		return nil
 	}
 	node, err := r.lookup(name, last)
