@@ -28,6 +28,18 @@ type Detail struct {
 	Attempt int  // with Bytes: only this attempt of each call
 }
 
+func (d Detail) check(asJSON bool) error {
+	switch {
+	case d.Call < 0 || d.Attempt < 0:
+		return fault.New(fault.Usage, "calls and attempts count from 1").WithHint("try --call 1")
+	case d.Attempt > 0 && !d.Bytes:
+		return fault.New(fault.Usage, "--attempt picks a body for --bytes").WithHint("add --bytes")
+	case asJSON && (d.Bytes || d.Call > 0):
+		return fault.New(fault.Usage, "--json prints the whole record").WithHint("leave out --json, or --bytes and --call")
+	}
+	return nil
+}
+
 // page is one run being shown.
 type page struct {
 	View
@@ -38,6 +50,9 @@ type page struct {
 
 // Show lays out one run. As JSON, it is the record as stored.
 func (v View) Show(id string, detail Detail) error {
+	if err := detail.check(v.JSON); err != nil {
+		return err
+	}
 	record, traffic, err := v.Trail.Summarize(id)
 	if err != nil {
 		return err

@@ -46,16 +46,16 @@ func New(text, dir string) (*Pattern, error) {
 	first, _, _ := strings.Cut(typed, "/")
 	switch {
 	case first == ".." || first == "." && dir != "":
-	case filepath.IsAbs(text) && (typed[0] != '/' || exists(text)):
+	case filepath.IsAbs(text) && (typed[0] != '/' || onRealDisk(text)):
 	default:
 		p.addPattern(typed)
 	}
 	return p, nil
 }
 
-// exists tells whether an absolute path starts in a real folder, or else can
+// onRealDisk tells whether an absolute path starts in a real folder, or else can
 // only be a pattern anchored at a workspace's root, such as /src/main.go.
-func exists(absolute string) bool {
+func onRealDisk(absolute string) bool {
 	top, _, _ := strings.Cut(absolute[1:], "/")
 	_, err := filepath.EvalSymlinks("/" + top)
 	return err == nil

@@ -90,7 +90,7 @@ func (s *Scrubber) Messages(texts []string) []string {
 	return clean
 }
 
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var jsonScalar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-\d][-+.\deE]*`) })
 
 // JSON scans a JSON value and keeps it valid. What isn't JSON becomes a string.
 func (s *Scrubber) JSON(raw json.RawMessage) (json.RawMessage, error) {
@@ -109,9 +109,9 @@ func (s *Scrubber) JSON(raw json.RawMessage) (json.RawMessage, error) {
 	} else if !strings.Contains(whole, `\`) {
 		return clean, refusal
 	}
-	clean = jsonString().ReplaceAllFunc(clean, func(literal []byte) []byte {
-		var text string
-		_ = json.Unmarshal(literal, &text) // part of a valid value
+	clean = jsonScalar().ReplaceAllFunc(clean, func(literal []byte) []byte {
+		text := string(literal)
+		_ = json.Unmarshal(literal, &text) // a string loses its quotes; a number stays as it is
 		scanned, err := s.Text(text)
 		refusal = cmp.Or(refusal, err)
 		if scanned == text {

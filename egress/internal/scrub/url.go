@@ -23,7 +23,7 @@ func URLs(text string) string {
 // cleanURL works on the text, since an address in an error need not parse.
 func cleanURL(text string) string {
 	if scheme, rest, ok := strings.Cut(text, "://"); ok {
-		host, _, _ := strings.Cut(rest, "/")
+		host := rest[:strings.IndexAny(rest+"/", "/?#")]
 		text = scheme + "://" + rest[strings.LastIndex(host, "@")+1:]
 	}
 	text, _, _ = strings.Cut(text, "#")

@@ -1,0 +1,67 @@
+package pattern
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestMatch(t *testing.T) {
+	top, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	root := filepath.Join(top, "My [App]")
+	files := []string{"a.py", "src/a.py", "src/db/Users.sql", "pages/[id].tsx", "cafe\u0301 menu.md", "#notes", "!x"}
+	for typed, want := range map[string][]string{
+		"a.py":                         {"a.py", "src/a.py"},
+		"./a.py":                       {"src/a.py"},
+		"../a.py":                      {"a.py"},
+		"/a.py":                        {"a.py"},
+		"src/a.py":                     {"src/a.py"},
+		"db/users.sql":                 {"src/db/Users.sql"},
+		"*.SQL":                        {"src/db/Users.sql"},
+		"**/db/*":                      {"src/db/Users.sql"},
+		"src/":                         {"src/a.py", "src/db/Users.sql"},
+		".":                            {"src/a.py", "src/db/Users.sql"},
+		"[ab].p?":                      {"a.py", "src/a.py"},
+		"pages/[id].tsx":               {"pages/[id].tsx"},
+		"caf\u00e9 menu.md":            {"cafe\u0301 menu.md"},
+		"#notes":                       {"#notes"},
+		"!x":                           {"!x"},
+		"py":                           nil,
+		filepath.Join(root, "a.py"):    {"a.py"},
+		filepath.Join(root, "*.py"):    {"a.py"},
+		filepath.Join(top, "b", "a.*"): nil,
+		top:                            files,
+	} {
+		p, err := New(typed, filepath.Join(root, "src"))
+		require.NoError(t, err)
+		var got []string
+		for _, file := range files {
+			if p.Match(root, file) {
+				got = append(got, file)
+				holds := func(needle string) bool { return strings.Contains(Key(root, file), needle) }
+				assert.True(t, slices.ContainsFunc(p.Needles(), holds), "the index would miss %s for %s", file, typed)
+				assert.True(t, p.Within(root), typed)
+			}
+		}
+		assert.Equal(t, want, got, typed)
+	}
+}
+
+func TestAPathThroughALinkFindsItsTarget(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(root, link); err != nil {
+		t.Skip("no symbolic links here")
+	}
+	p, err := New(filepath.Join(link, "gone.py"), "")
+	require.NoError(t, err)
+	assert.True(t, p.Match(root, "gone.py"))
+	assert.False(t, p.Within(root+"2"))
+}
