@@ -2,8 +2,10 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine/results"
 	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
 	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
 )
@@ -40,8 +42,12 @@ func (w *Workspace) Saved() ([]SavedRun, error) {
 	return runs, nil
 }
 
-// PruneSaved removes the saved changes, in every workspace, of runs older than before, and counts those runs.
-func PruneSaved(home string, before time.Time) (int, error) { return saved.Prune(home, before) }
+// PruneSaved removes the saved changes and command results, in every workspace,
+// of runs older than before. It counts the runs that had changes.
+func PruneSaved(home string, before time.Time) (int, error) {
+	runs, err := saved.Prune(home, before)
+	return runs, errors.Join(err, results.Prune(home, before))
+}
 
 // recover settles any commit that was cut short, and then makes the files that
 // the resumed runs wrote read as they did before, so that requests repeat.

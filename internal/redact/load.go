@@ -43,6 +43,7 @@ func (r *rule) load() {
 			r.allowlists = append(r.allowlists, &allowlist{table: table})
 		}
 		r.sieve = newSieve(r.expression(), r.keywords)
+		r.sieve.skipsWords = strings.Contains(r.table, "regexes = [\n    '''"+onlyWords+"''',")
 	})
 }
 

@@ -3,7 +3,6 @@ package redact
 import (
 	"regexp/syntax"
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -15,8 +14,12 @@ type sieve struct {
 	class         [256]bool
 	length        int // of the run; 0 if there is none, and the window is the whole text
 	before, after reach
-	needsKeyword  bool // a match holds one of the rule's keywords
+	literal       string // every match holds it
+	needsKeyword  bool   // a match holds one of the rule's keywords
+	skipsWords    bool   // the rule allows a secret that is onlyWords, as most names in code are
 }
+
+const onlyWords = `^[a-zA-Z_.-]+$`
 
 // reach is the most text that part of an expression can match.
 type reach struct {
@@ -38,7 +41,7 @@ func newSieve(expression string, keywords []string) *sieve {
 		return &sieve{}
 	}
 	s := requiredRun(re)
-	s.needsKeyword = holdsOneOf(re, keywords)
+	s.literal, s.needsKeyword = requiredLiteral(re), holdsOneOf(re, keywords)
 	return &s
 }
 
@@ -143,64 +146,4 @@ func matchesNewline(re *syntax.Regexp) bool {
 		}
 	}
 	return re.Op == syntax.OpAnyChar || slices.ContainsFunc(re.Sub, matchesNewline)
-}
-
-// holdsOneOf reports whether every match surely holds a keyword. Some rules only ask for one somewhere in the file.
-func holdsOneOf(re *syntax.Regexp, keywords []string) bool {
-	if texts := spellOut(re); texts != nil {
-		return !slices.ContainsFunc(texts, func(text string) bool {
-			return !slices.ContainsFunc(keywords, func(word string) bool { return strings.Contains(text, word) })
-		})
-	}
-	switch re.Op {
-	case syntax.OpCapture, syntax.OpConcat:
-		return slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return holdsOneOf(sub, keywords) })
-	case syntax.OpAlternate:
-		return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !holdsOneOf(sub, keywords) })
-	}
-	return false
-}
-
-// spellOut lists, in lower case, all that re matches; or gives nil if that is more than a few words.
-func spellOut(re *syntax.Regexp) []string {
-	const most = 64
-	var texts []string
-	switch re.Op {
-	case syntax.OpLiteral, syntax.OpEmptyMatch:
-		return []string{strings.ToLower(string(re.Rune))}
-	case syntax.OpCharClass:
-		for i := 0; i < len(re.Rune) && len(texts) <= most; i += 2 {
-			for c := re.Rune[i]; c <= re.Rune[i+1] && len(texts) <= most; c++ {
-				texts = append(texts, strings.ToLower(string(c)))
-			}
-		}
-	case syntax.OpQuest, syntax.OpAlternate, syntax.OpConcat:
-		if re.Op != syntax.OpAlternate {
-			texts = []string{""}
-		}
-		for _, sub := range re.Sub {
-			more := spellOut(sub)
-			if more == nil || len(texts) > most {
-				return nil
-			}
-			texts = combine(texts, more, re.Op == syntax.OpConcat)
-		}
-	}
-	if len(texts) > most {
-		return nil
-	}
-	return texts
-}
-
-func combine(texts, more []string, inSequence bool) []string {
-	if !inSequence {
-		return append(texts, more...)
-	}
-	var joined []string
-	for _, head := range texts {
-		for _, tail := range more {
-			joined = append(joined, head+tail)
-		}
-	}
-	return joined
 }

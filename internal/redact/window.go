@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 type window struct{ start, end int }
 
@@ -8,6 +11,9 @@ type window struct{ start, end int }
 // and closes with white space, so that a cut never satisfies \b, ^ or $.
 // hits are the offsets of the rule's keywords.
 func (s *sieve) windows(text string, hits []int) []window {
+	if !strings.Contains(text, s.literal) {
+		return nil
+	}
 	if s.length == 0 || s.before.all || s.after.all {
 		return []window{{0, len(text)}}
 	}
@@ -26,7 +32,7 @@ func (s *sieve) windows(text string, hits []int) []window {
 				continue
 			}
 		}
-		if w.end < covered {
+		if w.end < covered || s.skipsWords && isWords(text[run.start:run.end]) {
 			continue
 		}
 		w = window{edgeBefore(text, max(w.start, covered), covered, s.before.line), edgeAfter(text, w.end, s.after.line)}
@@ -37,7 +43,7 @@ func (s *sieve) windows(text string, hits []int) []window {
 		}
 		covered = w.end
 	}
-	return found
+	return slices.DeleteFunc(found, func(w window) bool { return !strings.Contains(text[w.start:w.end], s.literal) })
 }
 
 // nextRun finds the first long enough run at or after from, testing each
@@ -59,6 +65,16 @@ func (s *sieve) nextRun(text string, from int) window {
 		return window{start, end}
 	}
 	return window{len(text), len(text)}
+}
+
+// isWords is onlyWords.
+func isWords(run string) bool {
+	for i := range len(run) {
+		if c := run[i]; !isNameByte(c) || '0' <= c && c <= '9' {
+			return false
+		}
+	}
+	return true
 }
 
 func edges(wholeLine bool) string {
