@@ -20,7 +20,7 @@ steps:
   - id: source
     read:
       - ${{ inputs.from }}/${{ inputs.glob }}
-      - "!${{ inputs.to }}"
+      - "!./${{ inputs.to }}"
   - each: ${{ steps.source.files }}
     parallel: 4
     on_error: continue

@@ -1,0 +1,23 @@
+tests:
+  - name: prints only the message
+    git:
+      commits: [{message: Add the greeting, files: {greet.txt: "Hi\n"}}]
+      staged: {greet.txt: "Hello\n"}
+    replies:
+      - prompt: Write the commit message for this diff.
+        contains: "+Hello"
+        text: '{"subject": "Greet more formally", "body": "Customers asked for it."}'
+    expect:
+      printed: |
+        Greet more formally
+
+        Customers asked for it.
+
+  - name: works before the first commit
+    git: {staged: {greet.txt: "Hello\n"}}
+    replies: [{prompt: Write the commit message for this diff., text: '{"subject": "Add a greeting", "body": ""}'}]
+    expect: {printed: Add a greeting}
+
+  - name: says so if nothing is staged
+    git: {commits: [{message: Start}]}
+    expect: {outcome: rejected, error: nothing is staged, printed: ""}

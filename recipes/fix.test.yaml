@@ -1,0 +1,28 @@
+tests:
+  - name: makes no call if the check passes
+    files: {answer.txt: "42\n"}
+    inputs: {check: grep 42 answer.txt}
+    expect: {outcome: no_change, sent: [], printed: The check passes already.}
+
+  - name: shows the model each failure until the check passes
+    files: {answer.txt: "40\n"}
+    inputs:
+      intent: Get it right
+      file: [answer.txt]
+      check: &check grep -q 42 answer.txt || { echo "wrong answer $(cat answer.txt)"; exit 1; }
+    replies:
+      - prompt: Get it right
+        contains: wrong answer 40
+        text: "<write_file path=\"answer.txt\">\n41\n</write_file>"
+      - prompt: Get it right
+        contains: wrong answer 41
+        text: "<write_file path=\"answer.txt\">\n42\n</write_file>"
+    expect: {outcome: applied, files: {answer.txt: "42\n"}}
+
+  - name: writes nothing if the check never passes
+    files: {answer.txt: "40\n"}
+    inputs: {intent: Get it right, file: [answer.txt], check: *check, rounds: 2}
+    replies:
+      - prompt: Get it right
+        text: "<write_file path=\"answer.txt\">\n41\n</write_file>"
+    expect: {outcome: failed, error: wrong answer 41, files: {answer.txt: "40\n"}}

@@ -1,0 +1,23 @@
+tests:
+  - name: keeps the files that pass, at once or on a later try
+    files: {a.txt: "old\n", b.txt: "old\n", c.txt: "old\n"}
+    inputs:
+      intent: Renew
+      file: ["*.txt"]
+      check: grep -q new "$FILE" || { echo "$FILE is stale"; exit 1; }
+    replies:
+      - {prompt: Renew, contains: a.txt, text: "<write_file path=\"a.txt\">\nnew\n</write_file>"}
+      - {prompt: Renew, contains: b.txt, text: "<write_file path=\"b.txt\">\nolder\n</write_file>"}
+      - {prompt: Renew, contains: b.txt is stale, text: "<write_file path=\"b.txt\">\nnew\n</write_file>"}
+      - {prompt: Renew, contains: c.txt, text: "<write_file path=\"c.txt\">\nolder\n</write_file>"}
+    expect:
+      outcome: applied
+      files: {a.txt: "new\n", b.txt: "new\n", c.txt: "old\n"}
+      failed: [c.txt]
+      outputs: {failed: [c.txt]}
+
+  - name: needs no check
+    files: {a.txt: "old\n"}
+    inputs: {intent: Renew, file: [a.txt]}
+    replies: [{prompt: Renew, text: "<write_file path=\"a.txt\">\nnew\n</write_file>"}]
+    expect: {files: {a.txt: "new\n"}}

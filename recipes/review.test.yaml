@@ -1,0 +1,28 @@
+x-branch: &branch
+  commits:
+    - {message: Start, files: {half.py: "def half(n):\n    return n / 2\n"}}
+    - {message: Tune, branch: tune, files: {half.py: "def half(n):\n    return n / 0\n"}}
+
+tests:
+  - name: rejects a branch with a serious finding
+    git: *branch
+    replies:
+      - prompt: Review this change.
+        contains: "+    return n / 0"
+        text: '{"findings": [{"file": "half.py", "line": 2, "severity": "serious", "message": "It divides by zero."}]}'
+    expect:
+      outcome: rejected
+      printed: "half.py:2: serious: It divides by zero."
+      outputs:
+        findings: [{file: half.py, line: 2, severity: serious, message: It divides by zero.}]
+
+  - name: passes a branch with only minor findings
+    git: *branch
+    replies:
+      - prompt: Review this change.
+        text: '{"findings": [{"file": "half.py", "line": 1, "severity": "minor", "message": "It has no test."}]}'
+    expect: {outcome: no_change, printed: "half.py:1: minor: It has no test."}
+
+  - name: makes no call if nothing has changed
+    git: {commits: [{message: Start}]}
+    expect: {printed: Nothing has changed since main., outputs: {findings: []}}
