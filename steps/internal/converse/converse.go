@@ -153,7 +153,18 @@ func (c *conversation) askAgain(text string, err error) error {
 		pal.Entry{Role: pal.Assistant, Content: cmp.Or(strings.TrimRight(reply.StripThink(text), " \t\r\n"), "(nothing)")},
 		pal.Entry{Role: pal.User, Sources: m.sources, Content: "Your reply couldn't be used, and none of it was applied:\n\n" +
 			m.Error() + "\n\nSend the whole reply again, corrected, with the parts that were right."})
+	if m.unseen != "" {
+		c.showCreated(m.unseen)
+	}
 	return nil
+}
+
+// showCreated shows a file that an earlier step made, of which a model with no tools could not know.
+func (c *conversation) showCreated(resolved string) {
+	if file, err := c.desk.view.Read(resolved); err == nil {
+		c.show(file.Path, file.Content)
+		c.desk.known[resolved] = knowledge{changeable: true, whole: true}
+	}
 }
 
 func emptyReply() error {

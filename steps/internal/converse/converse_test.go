@@ -137,12 +137,14 @@ func TestPathsAreComparedResolved(t *testing.T) {
 	assert.Equal(t, files{"real": "y\n"}, b.staged())
 }
 
-func TestAFileCreatedEarlierMayBeEditedButNotReplacedUnseen(t *testing.T) {
+func TestAFileCreatedEarlierIsShownBeforeItIsReplaced(t *testing.T) {
 	b := newBench(t, nil)
 	b.succeeds(editing(), say(write("new", "one\n")))
-	b.fails(fault.Refused, "not been seen whole", editing(), say(write("new", "two\n")))
 	b.succeeds(editing(), say(edit("new", "one", "two")))
-	assert.Equal(t, files{"new": "two\n"}, b.staged())
+	b.succeeds(editing(), say(write("new", "three\n")))
+	assert.Contains(t, b.requests[1].Context[2].Content, "not been seen whole")
+	assert.Equal(t, pal.Entry{Role: pal.User, Path: "new", Content: "two\n"}, b.requests[1].Context[3])
+	assert.Equal(t, files{"new": "three\n"}, b.staged())
 }
 
 func TestTheGateRefusesABlockAtOnce(t *testing.T) {

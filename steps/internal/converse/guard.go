@@ -91,5 +91,9 @@ func (d desk) mayChange(ctx context.Context, path, wholly string) (resolved stri
 	if !changeable {
 		return "", outOfScope("%s exists, and is neither one of the files to change nor one that was read with a tool", path)
 	}
-	return "", outOfScope("%s has not been seen whole, which it takes to %s it; edit it, or read all of it in an earlier turn", path, wholly)
+	m := outOfScope("%s has not been seen whole, which it takes to %s it", path, wholly)
+	if m.advice = "edit it, or look at all of it first"; d.view.Created(resolved) {
+		m.unseen = resolved
+	}
+	return "", m
 }

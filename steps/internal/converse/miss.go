@@ -15,6 +15,7 @@ type miss struct {
 	advice  string     // for the model
 	hint    string     // for the person
 	kind    fault.Kind // of the step's error, if the tries run out
+	unseen  string     // a file that the run created, which the model needs to see
 	sources []string   // files whose text the message may quote
 }
 

@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -83,12 +83,24 @@ func (e explainer) fails(n node, value any) bool {
 	}
 	part, ok := e.parts[n.pointer]
 	if !ok {
-		address := url.URL{Scheme: "recipe", Path: "/schema", Fragment: n.pointer}
-		wrapper := jsonschema.Schema{Schema: e.root.text("$schema"), Ref: address.String()}
-		part, _ = wrapper.Resolve(&jsonschema.ResolveOptions{Loader: e.load}) // on an error the message only gets vaguer
+		part = e.resolvePart(n)
 		e.parts[n.pointer] = part
 	}
 	return part != nil && part.Validate(value) != nil
+}
+
+// resolvePart makes a schema that refers to one part of the whole. If that
+// fails it gives nil, and the message only gets vaguer.
+func (s *Schema) resolvePart(n node) *jsonschema.Resolved {
+	whole, _ := s.parse() // it has parsed before
+	whole.ID, whole.Schema = "recipe://self/schema", ""
+	wrapper := jsonschema.Schema{
+		Schema: s.root.text("$schema"),
+		Ref:    whole.ID + "#" + strings.ReplaceAll(n.pointer, "%", "%25"),
+		Defs:   map[string]*jsonschema.Schema{"the recipe's schema": whole},
+	}
+	part, _ := wrapper.Resolve(nil)
+	return part
 }
 
 func brief(value any, most int) string {

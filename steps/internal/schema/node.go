@@ -2,7 +2,6 @@ package schema
 
 import (
 	"maps"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,13 +71,25 @@ func (n node) named(keywords ...string) (found []node) {
 // referenced gives what n's $ref points at, as a list of none or one.
 func (s *Schema) referenced(n node) []node {
 	pointer, ok := strings.CutPrefix(n.text("$ref"), "#")
-	pointer, err := url.PathUnescape(pointer)
-	if !ok || err != nil {
+	if !ok {
 		return nil
 	}
 	target := s.root
-	for _, key := range strings.Split(pointer, "/")[1:] {
+	for _, key := range strings.Split(percentDecode(pointer), "/")[1:] {
 		target = target.child(strings.ReplaceAll(strings.ReplaceAll(key, "~1", "/"), "~0", "~"))
 	}
 	return []node{target}
+}
+
+// percentDecode stands in for net/url, which steps may not import.
+func percentDecode(text string) string {
+	var plain []byte
+	for i := 0; i < len(text); i++ {
+		b := text[i]
+		if n, err := strconv.ParseUint(text[i+1:min(i+3, len(text))], 16, 8); b == '%' && err == nil {
+			b, i = byte(n), i+2
+		}
+		plain = append(plain, b)
+	}
+	return string(plain)
 }

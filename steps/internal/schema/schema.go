@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -37,7 +36,7 @@ func New(raw json.RawMessage) (*Schema, error) {
 		return nil, errors.New("it must be a JSON object")
 	}
 	s := &Schema{JSON: compact.Bytes(), root: node{keywords: keywords}}
-	parsed, err := s.load(nil)
+	parsed, err := s.parse()
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +49,8 @@ func New(raw json.RawMessage) (*Schema, error) {
 	return s, nil
 }
 
-// load gives a fresh copy of the schema, whatever the address.
-func (s *Schema) load(*url.URL) (*jsonschema.Schema, error) {
+// parse gives a fresh copy, which the library needs for each use.
+func (s *Schema) parse() (*jsonschema.Schema, error) {
 	var parsed jsonschema.Schema
 	return &parsed, json.Unmarshal(s.JSON, &parsed)
 }

@@ -54,7 +54,7 @@ func TestBadSchemas(t *testing.T) {
 	for _, schema := range []string{
 		`[]`, `"object"`, `""`, `{"type": 3}`, `{"type": "strng"}`, `{"properties": {"a": {"type": ["int"]}}}`, `{"pattern": "("}`,
 		`{"$ref": "https://schemas.invalid/a.json"}`, `{"$ref": "other.json"}`, `{"$ref": "#/$defs/none"}`,
-		`{"$schema": "http://json-schema.org/draft-04/schema#"}`, `{"$ref": "#"}`,
+		`{"$schema": "http://json-schema.org/draft-04/schema#"}`, `{"$ref": "#"}`, `{"$defs": {"a b": {"$ref": "#/$defs/a%20b"}}}`,
 		`{"$defs": {"a": {"anyOf": [{"$ref": "#/$defs/a"}]}}, "properties": {"x": {"$ref": "#/$defs/a"}}}`,
 	} {
 		_, err := New(json.RawMessage(schema))
