@@ -97,9 +97,10 @@ func (x *expansion) textFile(t *tour, entry walk.Entry) (file gate.Target, ok bo
 	file = gate.Target{Path: entry.Path, Type: entry.Type}
 	var head []byte
 	var err error
-	if entry.Type == gate.File {
+	switch entry.Type {
+	case gate.File:
 		head, err = readHead(entry.Open())
-	} else if entry.Type == gate.Link {
+	case gate.Link:
 		if file, err = x.view.pass(entry.Path, gate.Request{}); file.Type == gate.File {
 			head, err = readHead(x.view.open(file.Path))
 		}

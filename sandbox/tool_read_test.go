@@ -185,6 +185,8 @@ func TestAHugeFileIsPagedAndSearchedButNotReadWhole(t *testing.T) {
 	last := d.chunks(v, sandbox.ReadChunksArgs{Path: "log", ChunkSize: 30, MaxChunks: 9, Offset: (lines - 2) * 25})
 	assert.Regexp(t, ending, strings.Join(last.Chunks, ""))
 	assert.False(t, last.Truncated)
+	assert.Empty(t, d.chunks(v, sandbox.ReadChunksArgs{Path: "log", MaxChunks: 1, Offset: 1 << 40}).Chunks)
+	assert.Empty(t, d.page(v, "log", 1<<40, 0).Content)
 
 	lines += strings.Count(key, "\n") + 2
 	assert.Equal(t, []sandbox.Match{{Path: "log", Line: lines, Text: "the end"}}, d.search(v, "the end").Matches)
