@@ -13,12 +13,13 @@ import (
 
 // sight is what commands with one set of permissions see.
 type sight struct {
-	tree   *view.Tree
-	staged map[string]judged // by path, so that a long run judges and hashes each staged file once
+	tree *view.Tree
+	last []*judged // the last command's staged files: the next has nearly the same, so each is judged and hashed once
 }
 
 type judged struct {
 	entry  *stage.Entry
+	file   view.File
 	hidden bool
 	digest [sha256.Size]byte
 }
@@ -33,19 +34,17 @@ func (v *View) aim(ctx context.Context, job *confine.Job, c Command) (key string
 	}
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %q %q %q %s\n", c.Key, c.Argv, c.Env, job.Dir, c.Keep, s.tree.ID)
-	entries := v.overlay()
-	job.Tree, job.Staged = s.tree, make([]view.File, 0, len(entries))
-	for _, entry := range entries {
-		known, err := s.judge(v, entry)
-		if err != nil {
-			return "", err
-		}
+	if err := s.update(v); err != nil {
+		return "", err
+	}
+	job.Tree, job.Staged = s.tree, make([]view.File, 0, len(s.last))
+	for _, known := range s.last {
 		if known.hidden {
 			continue
 		}
-		job.Staged = append(job.Staged, view.File{Path: entry.Path, Data: entry.Data, Mode: entry.Mode, Deleted: !entry.Exists})
+		job.Staged = append(job.Staged, known.file)
 		// A rewound file is how the disk was in the run that saved the result.
-		if !entry.Rewound {
+		if !known.entry.Rewound {
 			hash.Write(known.digest[:])
 		}
 	}
@@ -60,7 +59,7 @@ func (v *View) sight(ctx context.Context) (*sight, error) {
 		if err != nil {
 			return nil, err
 		}
-		state.sights = map[string]*sight{"": {tree, map[string]judged{}}}
+		state.sights = map[string]*sight{"": {tree: tree}}
 	}
 	key := v.rights.ReadKey()
 	if state.sights[key] == nil {
@@ -68,7 +67,7 @@ func (v *View) sight(ctx context.Context) (*sight, error) {
 		if err != nil {
 			return nil, err
 		}
-		state.sights[key] = &sight{tree, map[string]judged{}}
+		state.sights[key] = &sight{tree: tree}
 	}
 	return state.sights[key], nil
 }
@@ -78,15 +77,28 @@ func (v *View) hides(rel string, isDir bool) (bool, error) {
 	return hiding != gate.Shown, err
 }
 
-func (s *sight) judge(v *View, entry *stage.Entry) (judged, error) {
-	if known := s.staged[entry.Path]; known.entry == entry {
-		return known, nil
+// update makes last hold v's staged files. Both lists are in order.
+func (s *sight) update(v *View) error {
+	entries, old := v.overlay(), s.last
+	next := make([]*judged, len(entries))
+	for i, entry := range entries {
+		for len(old) > 0 && old[0].entry != entry && old[0].file.Path <= entry.Path {
+			old = old[1:]
+		}
+		if len(old) > 0 && old[0].entry == entry {
+			next[i], old = old[0], old[1:]
+			continue
+		}
+		hidden, err := v.hides(entry.Path, false)
+		if err != nil {
+			return err
+		}
+		next[i] = &judged{
+			entry: entry, hidden: hidden || s.tree.Hides(entry.Path),
+			file:   view.File{Path: entry.Path, Data: entry.Data, Mode: entry.Mode, Deleted: !entry.Exists},
+			digest: sha256.Sum256(fmt.Appendf(nil, "%q %d %s", entry.Path, entry.Mode, entry.SHA256())),
+		}
 	}
-	hidden, err := v.hides(entry.Path, false)
-	if err != nil {
-		return judged{}, err
-	}
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %d %s", entry.Path, entry.Mode, entry.SHA256()))
-	s.staged[entry.Path] = judged{entry, hidden || s.tree.Hides(entry.Path), digest}
-	return s.staged[entry.Path], nil
+	s.last = next
+	return nil
 }

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -102,6 +103,23 @@ func TestRunWithAMountInTheWorkspace(t *testing.T) {
 	f.write("a", "1", "volume/b", "2", "volume/.env", "private")
 	assert.Equal(t, "a=1 volume/b=2 ", f.files(f.open()))
 	assert.Equal(t, "namespaces, on a copy", f.confinement())
+}
+
+func TestRunWithAMountInAReadableFolder(t *testing.T) {
+	if !runInOwnNamespace(t) {
+		return
+	}
+	f := runSetUp(t, runOverlay)
+	f.mount("tmpfs", f.other+"/volume", "")
+	f.write(f.other+"/volume/a", "shared")
+	t.Chdir(f.other) // the whole path may be too long for a socket
+	listener, err := net.Listen("unix", "s")
+	require.NoError(t, err)
+	defer listener.Close()
+	self := f.withTry(f.other)
+	v := f.open()
+	assert.Equal(t, "shared", f.sh(v, `cd "$1"; ! echo x > volume/a && cat volume/a`, f.other))
+	assert.Contains(t, f.run(v, runLine(`cd "$1"; "$2" try unix s`, f.other, self)).Output, "socket: permission denied")
 }
 
 func TestRunWithEverythingOnOverlayfs(t *testing.T) {

@@ -37,8 +37,11 @@ func (c *command) run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	spec, viewDir := c.spec(v)
-	result := Result{ViewDir: viewDir}
-	result.ExitCode, err = jail.Run(ctx, spec, c.Stdout, c.Stderr)
+	exit, err := jail.Run(ctx, spec, c.Stdout, c.Stderr)
+	result := Result{ExitCode: exit.Code, ViewDir: viewDir}
+	if copied, ok := v.(*view.Copy); ok && !exit.NoHardLinks {
+		copied.Distrust()
+	}
 	if err = errors.Join(err, c.calledHidden()); err != nil {
 		c.Keep = nil
 	}
@@ -82,7 +85,7 @@ func (c *command) spec(v view.View) (spec *jail.Spec, viewDir string) {
 	viewDir = c.Tree.Root
 	switch v := v.(type) {
 	case *view.Layers:
-		spec.Overlay = &jail.Overlay{Lower: v.Lower(), Upper: c.slot.path(upperFolder), Work: c.slot.path(workFolder), At: viewDir}
+		spec.Overlay = jail.Overlay{Lower: v.Lower(), Upper: c.slot.path(upperFolder), Work: c.slot.path(workFolder), At: viewDir}
 	case *view.Copy:
 		copied := c.mount(v.Dir(), viewDir)
 		spec.Write, viewDir = append(spec.Write, copied), copied.At

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
-	"github.com/b3ubot/b3ubot/sandbox/internal/confine/toolchain"
 )
 
 // A guard stands on PATH for a program that a command can't read. Without it,
@@ -58,8 +57,9 @@ func (c *command) checkProgram() error {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(c.Tree.Root, c.Dir, path)
 	}
-	real, err := filepath.EvalSymlinks(path)
-	if err != nil || c.tools.Allows(real) || toolchain.Inside(real, "/proc") {
+	real, _ := filepath.EvalSymlinks(path)
+	// Of a file that is no program, not even its existence is told.
+	if info, err := os.Stat(real); err != nil || info.IsDir() || info.Mode()&0o111 == 0 || c.tools.Allows(real) {
 		return nil
 	}
 	return unreadable(c.Argv[0], real)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -50,14 +52,24 @@ func sweep(scratch string) {
 	if !isPrivate(scratch) {
 		return
 	}
-	entries, _ := os.ReadDir(scratch)
-	for _, entry := range entries {
+	for _, entry := range ownEntries(scratch, strings.Repeat(hexDigit, 8)+"-[0-9]*") {
 		dir := filepath.Join(scratch, entry.Name())
 		if held, err := lock(dir); err == nil {
 			_ = view.Remove(dir)
 			held.Close()
 		}
 	}
+}
+
+const hexDigit = "[0-9a-f]"
+
+// ownEntries lists only what b3ubot named, in case its home is a folder that holds other things too.
+func ownEntries(dir, pattern string) []os.DirEntry {
+	entries, _ := os.ReadDir(dir)
+	return slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
+		own, _ := filepath.Match(pattern, entry.Name())
+		return !own
+	})
 }
 
 // cacheFolder is the build cache for one workspace and set of hidden files. Were
@@ -74,8 +86,7 @@ func cacheFolder(home, id string) (string, error) {
 
 func dropOldCaches(home string) {
 	const unused = 30 * 24 * time.Hour
-	entries, _ := os.ReadDir(filepath.Join(home, "cache"))
-	for _, entry := range entries {
+	for _, entry := range ownEntries(filepath.Join(home, "cache"), strings.Repeat(hexDigit, 24)) {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > unused {
 			_ = view.Remove(filepath.Join(home, "cache", entry.Name()))
 		}

@@ -87,7 +87,12 @@ func lock(dir string) (*os.File, error) {
 
 func (s *slot) path(name string) string { return filepath.Join(s.dir, name) }
 
-func (s *slot) close() error { return errors.Join(view.Remove(s.dir), s.lock.Close()) }
+func (s *slot) close() error {
+	for _, v := range s.views {
+		v.Close()
+	}
+	return errors.Join(view.Remove(s.dir), s.lock.Close())
+}
 
 // reset leaves nothing of the last command.
 func (s *slot) reset(homeLinks []toolchain.Link) error {
@@ -117,6 +122,9 @@ func (s *slot) view(tree *view.Tree, copied, moved bool) (view.View, error) {
 	known := s.views[tree.ID]
 	if known.tree == tree && known.copied == copied {
 		return known.View, nil
+	}
+	if known.View != nil {
+		known.Close()
 	}
 	dir := s.path(tree.ID[:8])
 	known = slotView{view.NewLayers(dir, s.path(upperFolder), tree), tree, copied}

@@ -4,6 +4,8 @@ import "golang.org/x/sys/unix"
 
 const auditArch = unix.AUDIT_ARCH_X86_64
 
+var linkCalls = []uint32{unix.SYS_LINK, unix.SYS_LINKAT}
+
 // openCalls maps the calls that open a file to the argument with their flags.
 func openCalls() map[uint32]uint32 { return map[uint32]uint32{unix.SYS_OPEN: 1, unix.SYS_OPENAT: 2} }
 

@@ -53,8 +53,10 @@ func launchUnderLandlock(spec *Spec) (int, error) {
 // a container runtime that has a listener of its own, they are all denied.
 func installLandlockFilter(abi int, listener chan<- int) error {
 	const listen = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER
+	rules := append(landlockRules(abi, unix.SECCOMP_RET_USER_NOTIF), each(unix.SECCOMP_RET_USER_NOTIF, linkCalls...)...)
 	for _, flags := range []uintptr{listen | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, listen} {
-		if fd, err := install(landlockRules(abi, unix.SECCOMP_RET_USER_NOTIF), flags); err == nil {
+		if fd, err := install(rules, flags); err == nil {
+			noHardLinks.Store(true)
 			listener <- fd
 			return nil
 		}

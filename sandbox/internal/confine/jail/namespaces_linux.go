@@ -69,7 +69,7 @@ func (r *root) mountFiles(spec *Spec) error {
 		}
 	}
 	r.link(spec.Links)
-	if o := spec.Overlay; o != nil {
+	if o := spec.Overlay; len(o.Lower) > 0 {
 		if err := r.overlay(o); err != nil {
 			return &Error{Overlaying, err.Error()}
 		}
@@ -81,7 +81,7 @@ func (r *root) mountFiles(spec *Spec) error {
 // connections, but not when it is seen through an overlay.
 func (r *root) show(mount Mount) error {
 	if info, err := os.Stat(mount.From); err == nil && info.IsDir() && !mount.System {
-		if r.overlay(&Overlay{Lower: []string{mount.From, r.empty}, At: mount.At}) == nil {
+		if r.overlay(Overlay{Lower: []string{mount.From, r.empty}, At: mount.At}) == nil {
 			return nil
 		}
 		r.unshielded = true
@@ -118,7 +118,7 @@ func (r *root) bind(mount Mount, attributes uint64) error {
 
 var escapeOption = strings.NewReplacer(`\`, `\\`, ",", `\,`, ":", `\:`)
 
-func (r *root) overlay(o *Overlay) error {
+func (r *root) overlay(o Overlay) error {
 	lower := make([]string, len(o.Lower))
 	for i, dir := range o.Lower {
 		lower[i] = escapeOption.Replace(dir)

@@ -3,6 +3,7 @@ package jail
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -40,18 +41,25 @@ func serve(listener <-chan int, writable []Mount) {
 		if err = ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)); err != nil {
 			continue
 		}
-		answer := response{id: n.id}
-		if call, ok := calls[n.call]; ok {
-			answer.errno = negated(call.perform(&n, writable))
-		} else if answer.errno = negated(checkTarget(n.call, int(int32(n.args[0])))); answer.errno == 0 {
-			// A process id is passed by value, so the caller can't swap it after the check.
-			answer.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
-		}
+		answer := judge(&n, calls, writable)
 		err = unix.EINTR
 		for errors.Is(err, unix.EINTR) {
 			err = ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer))
 		}
 	}
+}
+
+func judge(n *notification, calls map[uint32]attributeCall, writable []Mount) response {
+	if call, ok := calls[n.call]; ok {
+		return response{id: n.id, errno: negated(call.perform(n, writable))}
+	}
+	if slices.Contains(linkCalls, n.call) {
+		noHardLinks.Store(false) // only noted: Landlock judges it
+	} else if err := checkTarget(n.call, int(int32(n.args[0]))); err != nil {
+		return response{id: n.id, errno: negated(err)}
+	}
+	// A process id is passed by value, so the caller can't swap it after the check.
+	return response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
 }
 
 func ioctl(fd int, request uintptr, arg unsafe.Pointer) error {

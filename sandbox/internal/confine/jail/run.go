@@ -3,10 +3,8 @@
 package jail
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -19,15 +17,15 @@ import (
 const grace = 5 * time.Second
 
 // Run runs the program to its end, or to ctx's, and returns when none of its
-// processes is left. One that a signal ended has the code 128 + that signal.
-func Run(ctx context.Context, spec *Spec, stdout, stderr io.Writer) (int, error) {
+// processes is left.
+func Run(ctx context.Context, spec *Spec, stdout, stderr io.Writer) (Exit, error) {
 	self, err := executable()
 	if err != nil {
-		return 0, err
+		return Exit{}, err
 	}
 	reports, reporter, err := os.Pipe()
 	if err != nil {
-		return 0, err
+		return Exit{}, err
 	}
 	defer reports.Close()
 	defer reporter.Close()
@@ -36,22 +34,18 @@ func Run(ctx context.Context, spec *Spec, stdout, stderr io.Writer) (int, error)
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = stdout, stderr, []*os.File{reporter}
 	cmd.SysProcAttr, cmd.WaitDelay = supervisorAttr(spec.Kind), grace
 	if err := start(cmd, spec); err != nil {
-		return 0, cmp.Or(ctx.Err(), err)
+		return Exit{}, cmp.Or(ctx.Err(), err)
 	}
 	reporter.Close()
 	waitErr := cmd.Wait()
 	if ctx.Err() != nil {
-		return 0, ctx.Err()
+		return Exit{}, ctx.Err()
 	}
 	return readReport(reports, waitErr)
 }
 
-// start hands over the spec as a gob, which unlike JSON keeps bytes that aren't UTF-8.
+// start leaves the supervisor's input open: its end is the order to stop.
 func start(cmd *exec.Cmd, spec *Spec) error {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(spec); err != nil {
-		return err
-	}
 	lifeline, err := cmd.StdinPipe()
 	if err != nil {
 		return err
@@ -61,30 +55,30 @@ func start(cmd *exec.Cmd, spec *Spec) error {
 		return &Error{Confining, "can't start a supervisor: " + cmp.Or(errors.Unwrap(err), err).Error()}
 	}
 	// A supervisor that is already gone shows in its missing report.
-	_, _ = lifeline.Write(encoded.Bytes())
+	_, _ = io.WriteString(lifeline, encode(spec))
 	return nil
 }
 
 // report is the supervisor's last word: the exit code, or the stage that failed and why.
-func report(w io.Writer, code int, err *Error) {
+func report(w io.Writer, exit Exit, err *Error) {
 	if err != nil {
-		fmt.Fprintf(w, "%d %q\n", err.Stage, err.Message)
+		fmt.Fprintf(w, "%d false %q\n", err.Stage, err.Message)
 		return
 	}
-	fmt.Fprintf(w, "%d %q\n", code, "")
+	fmt.Fprintf(w, "%d %t %q\n", exit.Code, exit.NoHardLinks, "")
 }
 
-func readReport(r io.Reader, waitErr error) (int, error) {
-	var number int
+func readReport(r io.Reader, waitErr error) (Exit, error) {
+	var exit Exit
 	var message string
-	if _, err := fmt.Fscanf(r, "%d %q", &number, &message); err != nil {
+	if _, err := fmt.Fscanf(r, "%d %t %q", &exit.Code, &exit.NoHardLinks, &message); err != nil {
 		if waitErr != nil {
 			err = waitErr
 		}
-		return 0, fmt.Errorf("its supervisor ended early: %w", err)
+		return Exit{}, fmt.Errorf("its supervisor ended early: %w", err)
 	}
 	if message != "" {
-		return 0, &Error{Stage(number), message}
+		return Exit{}, &Error{Stage(exit.Code), message}
 	}
-	return number, nil
+	return exit, nil
 }

@@ -19,9 +19,9 @@ const seatbeltBase = `(version 1)
 (allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))
 `
 
-// SeatbeltProfile gives the profile for a spec, and the NAME=path parameters that
+// seatbeltProfile gives the profile for a spec, and the NAME=path parameters that
 // it refers to. Paths travel as parameters so that none can alter the profile's text.
-func SeatbeltProfile(spec *Spec) (profile string, params []string) {
+func seatbeltProfile(spec *Spec) (profile string, params []string) {
 	var text strings.Builder
 	text.WriteString(seatbeltBase)
 	allow := func(operations, prefix string, mounts []Mount) {
@@ -33,4 +33,18 @@ func SeatbeltProfile(spec *Spec) (profile string, params []string) {
 	allow("file-read* file-map-executable", "READ", spec.Read)
 	allow("file-read* file-map-executable file-write* file-link", "WRITE", spec.Write)
 	return text.String(), params
+}
+
+// SeatbeltArgv gives the command that runs a program under sandbox-exec.
+func SeatbeltArgv(spec *Spec, program string) []string {
+	profile, params := seatbeltProfile(spec)
+	argv := []string{"/usr/bin/sandbox-exec", "-p", profile}
+	for _, param := range params {
+		argv = append(argv, "-D", param)
+	}
+	if spec.Self {
+		// sandbox-exec can't set a program's name, which the probe is known by.
+		return append(append(argv, "--", "/bin/bash", "-c", `exec -a "$1" "$0" "${@:2}"`, program), spec.Argv...)
+	}
+	return append(append(argv, "--", program), spec.Argv[1:]...)
 }

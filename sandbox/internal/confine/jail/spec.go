@@ -1,6 +1,6 @@
 // Package jail runs one program under the operating system's confinement.
 //
-//	code, err := jail.Run(ctx, &jail.Spec{Kind: jail.Landlock, Argv: argv, Read: folders}, stdout, stderr)
+//	exit, err := jail.Run(ctx, &jail.Spec{Kind: jail.Landlock, Argv: argv, Read: folders}, stdout, stderr)
 //
 // Run starts this same executable again as a supervisor, which the package's
 // init takes over before main. The supervisor confines the program, and ends
@@ -31,7 +31,7 @@ type Spec struct {
 
 	// For Namespaces only.
 	Links   []Link
-	Overlay *Overlay
+	Overlay Overlay   // none if it has no layers
 	Empty   [2]string // two empty folders to build on
 
 	MaxABI int // if not zero, use no Landlock feature that is newer, leaving it to the filter
@@ -50,6 +50,12 @@ type Link struct{ Path, Target string }
 type Overlay struct {
 	Lower           []string
 	Upper, Work, At string
+}
+
+// Exit is how a program ended.
+type Exit struct {
+	Code        int  // 128 + the signal, if one ended it
+	NoHardLinks bool // it is known to have made none
 }
 
 // Stage tells what could not be done.

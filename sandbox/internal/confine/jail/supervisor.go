@@ -3,7 +3,7 @@
 package jail
 
 import (
-	"encoding/gob"
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +11,14 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 )
 
 const supervisorName = "b3ubot-confine"
+
+// noHardLinks holds, in a supervisor that hears of each hard link, until the program makes one.
+var noHardLinks atomic.Bool
 
 // init takes over a process that Run started, so that a program which embeds
 // b3ubot, or a test, needs no hook in its main.
@@ -25,7 +29,7 @@ func init() {
 	switch os.Args[0] {
 	case supervisorName:
 		code, err := supervise()
-		report(os.NewFile(3, "report"), code, err)
+		report(os.NewFile(3, "report"), Exit{code, noHardLinks.Load()}, err)
 		syscall.Exit(0)
 	case probeName:
 		fmt.Print(probe(os.Args[1:]))
@@ -34,11 +38,11 @@ func init() {
 }
 
 func supervise() (int, *Error) {
-	var spec Spec
-	if err := gob.NewDecoder(os.Stdin).Decode(&spec); err != nil {
+	spec, err := decode(bufio.NewReader(os.Stdin))
+	if err != nil {
 		return 0, &Error{Confining, err.Error()}
 	}
-	pid, err := launch(&spec)
+	pid, err := launch(spec)
 	if staged, ok := errors.AsType[*Error](err); ok {
 		return 0, staged
 	} else if err != nil {
@@ -74,9 +78,14 @@ func reapUntil(pid int) int {
 
 // sealDescriptors keeps from the program whatever b3ubot's own parent left open.
 func sealDescriptors(dir string) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	names, err := folder.Readdirnames(0)
+	for _, name := range names {
+		if fd, _ := strconv.Atoi(name); fd > 2 {
 			syscall.CloseOnExec(fd)
 		}
 	}

@@ -24,6 +24,9 @@ type Copy struct {
 	have   map[string]*placed
 	stale  map[string]bool // paths to put right before the next command
 	scans  int
+
+	watcher    *watcher // may be nil
+	distrusted bool
 }
 
 // placed is something that the copy holds, as it was put there.
@@ -46,12 +49,21 @@ func stampOf(info fs.FileInfo) stamp {
 	return stamp{info.Mode(), info.Size(), info.ModTime().UnixNano(), changeTime(info)}
 }
 
+// WorthWatching is the number of files from which a scan takes longer than setting up a watch.
+const WorthWatching = 500
+
 // NewCopy keeps the copy at dir. If the command sees it there and not at the
 // workspace's path, moved makes links and Python's environments follow it.
 func NewCopy(dir string, tree *Tree, moved bool) *Copy {
-	c := &Copy{dir: dir, tree: tree, moved: moved, staged: stagedSet{}, have: map[string]*placed{}, stale: map[string]bool{}}
+	c := &Copy{dir: dir, tree: tree, moved: moved, have: map[string]*placed{}, stale: map[string]bool{}}
+	folders := 1
 	for _, n := range tree.nodes[1:] {
-		c.stale[n.path] = true
+		if c.stale[n.path] = true; n.mode.IsDir() {
+			folders++
+		}
+	}
+	if len(tree.nodes) >= WorthWatching {
+		c.watcher = newWatcher(folders)
 	}
 	return c
 }
@@ -64,6 +76,7 @@ func (c *Copy) Show(ctx context.Context, staged []File) error {
 	if err := errors.Join(os.MkdirAll(c.dir, 0o700), os.Chmod(c.dir, c.tree.folderMode("."))); err != nil {
 		return err
 	}
+	c.watch(".")
 	for _, rel := range c.staged.update(staged) {
 		c.stale[rel] = true
 	}
@@ -77,24 +90,29 @@ func (c *Copy) Show(ctx context.Context, staged []File) error {
 		}
 	}
 	c.stale = map[string]bool{}
+	if c.watcher != nil {
+		c.watcher.drain() // its own writes
+	}
 	return nil
 }
 
 // clear removes a file, and the folders that only staged files needed.
 func (c *Copy) clear(rel string) {
-	for c.have[rel] != nil {
-		if n, ok := c.tree.find(rel); ok && n.mode.IsDir() || os.Remove(filepath.Join(c.dir, rel)) != nil {
+	for name := rel; name != "."; name = path.Dir(name) {
+		known := c.have[name]
+		if known == nil {
+			continue
+		}
+		n, onDisk := c.tree.find(name)
+		if onDisk && n.mode.IsDir() || name != rel && !known.stamp.mode.IsDir() || os.Remove(filepath.Join(c.dir, name)) != nil {
 			return
 		}
-		delete(c.have, rel)
-		if rel = path.Dir(rel); c.have[rel] != nil && !c.have[rel].stamp.mode.IsDir() {
-			return
-		}
+		delete(c.have, name)
 	}
 }
 
 func (c *Copy) place(rel string) error {
-	file, isStaged := c.staged[rel]
+	file, isStaged := c.staged.byPath[rel]
 	n, onDisk := c.tree.find(rel)
 	if file.Deleted || !isStaged && !onDisk || c.have[rel] != nil {
 		return nil
@@ -124,6 +142,7 @@ func (c *Copy) makeFolder(rel string) error {
 	if err := makeFolder(filepath.Join(c.dir, rel), c.tree.folderMode(rel)); err != nil {
 		return err
 	}
+	c.watch(rel)
 	return c.record(rel)
 }
 

@@ -19,6 +19,8 @@ type View interface {
 	// Collect gives, in order, the regular files that the command wrote and the
 	// files that it deleted, if keep takes their paths. keep may be nil.
 	Collect(keep func(rel string) bool) ([]File, error)
+	// Close releases all but the view's files.
+	Close()
 }
 
 // File is a change to one path. A link has ModeSymlink, and its target as Data.
@@ -36,31 +38,44 @@ const maxKept = 32 << 20
 var ErrTooLarge = errors.New("over the limit of 32 MiB for a whole file")
 
 // stagedSet is the staged files that a view shows.
-type stagedSet map[string]File
+type stagedSet struct {
+	list   []File
+	byPath map[string]File
+}
 
 // update makes the set hold files, and gives the paths at which that changed it.
-func (s stagedSet) update(files []File) (changed []string) {
+// It is right for any order, and needs no look-up for an unchanged file if they are sorted.
+func (s *stagedSet) update(files []File) (changed []string) {
+	if s.byPath == nil {
+		s.byPath = map[string]File{}
+	}
+	var gone, added []File
+	old := s.list
 	for _, file := range files {
-		old, ok := s[file.Path]
-		if !ok || old.Deleted != file.Deleted || old.Mode != file.Mode || !bytes.Equal(old.Data, file.Data) {
-			s[file.Path] = file
-			changed = append(changed, file.Path)
+		for len(old) > 0 && old[0].Path < file.Path {
+			gone, old = append(gone, old[0]), old[1:]
+		}
+		if len(old) > 0 && old[0].equal(file) {
+			old = old[1:]
+		} else {
+			added = append(added, file)
 		}
 	}
-	if len(s) == len(files) {
-		return changed
+	for _, file := range append(gone, old...) {
+		delete(s.byPath, file.Path)
+		changed = append(changed, file.Path)
 	}
-	current := make(map[string]bool, len(files))
-	for _, file := range files {
-		current[file.Path] = true
+	for _, file := range added {
+		s.byPath[file.Path] = file
+		changed = append(changed, file.Path)
 	}
-	for rel := range s {
-		if !current[rel] {
-			delete(s, rel)
-			changed = append(changed, rel)
-		}
-	}
-	return changed
+	s.list = files
+	slices.Sort(changed)
+	return slices.Compact(changed)
+}
+
+func (f File) equal(other File) bool {
+	return f.Path == other.Path && f.Deleted == other.Deleted && f.Mode == other.Mode && bytes.Equal(f.Data, other.Data)
 }
 
 // write creates a staged file or link at a free path.

@@ -23,11 +23,14 @@ type Layers struct {
 
 // NewLayers keeps its layers in dir. The caller empties upper between commands.
 func NewLayers(dir, upper string, tree *Tree) *Layers {
-	return &Layers{tree: tree, stage: filepath.Join(dir, "stage"), mask: filepath.Join(dir, "mask"), upper: upper, staged: stagedSet{}}
+	return &Layers{tree: tree, stage: filepath.Join(dir, "stage"), mask: filepath.Join(dir, "mask"), upper: upper}
 }
 
 // Lower lists the layers to mount, the top one first.
 func (l *Layers) Lower() []string { return []string{l.stage, l.mask, l.tree.Root} }
+
+// Close implements View.
+func (l *Layers) Close() {}
 
 // Show implements View.
 func (l *Layers) Show(_ context.Context, staged []File) error {
@@ -35,14 +38,13 @@ func (l *Layers) Show(_ context.Context, staged []File) error {
 		return err
 	}
 	changed := l.staged.update(staged)
-	slices.Sort(changed)
 	for _, rel := range slices.Backward(changed) {
 		changed = append(changed, l.clear(rel))
 	}
 	// Files go first: a deleted file may have become their folder, and then needs no whiteout.
 	for _, deleted := range []bool{false, true} {
 		for _, rel := range changed {
-			if file, ok := l.staged[rel]; ok && file.Deleted == deleted {
+			if file, ok := l.staged.byPath[rel]; ok && file.Deleted == deleted {
 				if err := l.place(file); err != nil && !errors.Is(err, fs.ErrExist) {
 					return err
 				}
@@ -168,7 +170,7 @@ func (l *Layers) scan(h *harvest, dir string, mode fs.FileMode, covered *[]strin
 
 // isFile reports whether the command was shown a file or link at a path.
 func (l *Layers) isFile(rel string) bool {
-	if file, ok := l.staged[rel]; ok {
+	if file, ok := l.staged.byPath[rel]; ok {
 		return !file.Deleted
 	}
 	n, ok := l.tree.find(rel)
@@ -188,9 +190,9 @@ func (l *Layers) filesAt(rel string) (files []string) {
 	if _, err := os.Lstat(filepath.Join(l.stage, rel)); err != nil {
 		return files
 	}
-	for name, file := range l.staged {
-		if !file.Deleted && strings.HasPrefix(name, rel+"/") {
-			files = append(files, name)
+	for _, file := range l.staged.list {
+		if !file.Deleted && strings.HasPrefix(file.Path, rel+"/") {
+			files = append(files, file.Path)
 		}
 	}
 	return files

@@ -3,26 +3,82 @@ package view
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 )
 
 // Collect implements View. It also removes whatever the command added or changed.
 func (c *Copy) Collect(keep func(rel string) bool) ([]File, error) {
 	c.scans++
 	h := &harvest{dir: c.dir, keep: keep}
-	err := c.scan(h, ".", 0)
-	for rel, known := range c.have {
-		if known.seen != c.scans {
-			if !known.stamp.mode.IsDir() {
-				h.deleted(rel)
+	touched, err := c.touched(), os.Chmod(c.dir, 0o700)
+	if touched == nil {
+		err = errors.Join(err, c.scan(h, ".", 0o700))
+	}
+	anyFolder := false
+	for rel := range touched {
+		known := c.have[rel]
+		anyFolder = anyFolder || known != nil && known.stamp.mode.IsDir()
+		if info, statErr := os.Lstat(filepath.Join(c.dir, rel)); statErr == nil {
+			err = errors.Join(err, c.check(h, rel, info))
+		}
+		c.checkSeen(h, rel)
+	}
+	if touched == nil || anyFolder {
+		for rel := range c.have {
+			if touched == nil || within(touched, rel) {
+				c.checkSeen(h, rel)
 			}
-			c.forget(rel)
 		}
 	}
 	return h.sorted(), err
+}
+
+// Distrust makes the next Collect scan everything. A write through a hard link isn't reported under the file's first name.
+func (c *Copy) Distrust() { c.distrusted = true }
+
+// touched gives the paths that need checking, none beneath another, or nil for all.
+func (c *Copy) touched() map[string]bool {
+	distrusted := c.distrusted
+	if c.distrusted = false; c.watcher == nil || distrusted {
+		return nil
+	}
+	touched, complete := c.watcher.drain()
+	if !complete {
+		return nil
+	}
+	maps.DeleteFunc(touched, func(rel string, _ bool) bool {
+		dir := path.Dir(rel)
+		return dir != "." && (within(touched, dir) || c.have[dir] == nil || !c.have[dir].stamp.mode.IsDir())
+	})
+	return touched
+}
+
+// watch gives up on watching for good if a folder can't be watched.
+func (c *Copy) watch(rel string) {
+	if c.watcher != nil && c.watcher.add(filepath.Join(c.dir, rel), rel) != nil {
+		c.Close()
+	}
+}
+
+// Close implements View.
+func (c *Copy) Close() {
+	if c.watcher != nil {
+		c.watcher.close()
+		c.watcher = nil
+	}
+}
+
+// checkSeen takes a path that the scan didn't come upon as deleted.
+func (c *Copy) checkSeen(h *harvest, rel string) {
+	if known := c.have[rel]; known != nil && known.seen != c.scans {
+		if !known.stamp.mode.IsDir() {
+			h.deleted(rel)
+		}
+		c.forget(rel)
+	}
 }
 
 func (c *Copy) forget(rel string) {
@@ -44,37 +100,17 @@ func (c *Copy) check(h *harvest, rel string, info fs.FileInfo) (err error) {
 		err = c.scan(h, rel, info.Mode())
 	}
 	switch {
+	case known != nil && known.stamp.mode.IsDir() && info.IsDir():
+		if known.seen = c.scans; known.stamp.mode != info.Mode() {
+			err = errors.Join(err, os.Chmod(filepath.Join(c.dir, rel), known.stamp.mode))
+		}
+		c.watch(rel) // it may be another folder of the same name
+		return err
 	case known != nil && known.stamp == stampOf(info):
 		known.seen = c.scans
-		return err
-	case known != nil && known.stamp.mode.IsDir() && info.IsDir():
-		known.seen = c.scans
-		return errors.Join(err, os.Chmod(filepath.Join(c.dir, rel), known.stamp.mode))
+		return nil
 	case known != nil && !info.IsDir():
 		c.forget(rel)
 	}
 	return errors.Join(err, h.written(rel, info), Remove(filepath.Join(c.dir, rel)))
-}
-
-// Relocate rewrites the paths in text that start at the folder from.
-func Relocate(text, from, to string) string {
-	var out strings.Builder
-	for {
-		at := strings.Index(text, from)
-		if at < 0 {
-			return out.String() + text
-		}
-		end := at + len(from)
-		out.WriteString(text[:at])
-		if at > 0 && inName(text[at-1]) || end < len(text) && inName(text[end]) {
-			out.WriteString(from)
-		} else {
-			out.WriteString(to)
-		}
-		text = text[end:]
-	}
-}
-
-func inName(c byte) bool {
-	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c >= 0x80 || c == '.' || c == '-' || c == '_'
 }

@@ -159,8 +159,10 @@ func (t *Tree) finish(label string, inodes map[inode]bool) {
 }
 
 // Hides reports whether a path, or a folder above it, was hidden in the walk.
-func (t *Tree) Hides(rel string) bool {
-	for !t.hidden[rel] {
+func (t *Tree) Hides(rel string) bool { return within(t.hidden, rel) }
+
+func within(paths map[string]bool, rel string) bool {
+	for !paths[rel] {
 		slash := strings.LastIndexByte(rel, '/')
 		if slash < 0 {
 			return false
