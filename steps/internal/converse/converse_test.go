@@ -158,6 +158,14 @@ func TestTheGateRefusesABlockAtOnce(t *testing.T) {
 	}
 }
 
+func TestOneUnwritableFileInAFolderNamesTheWayOn(t *testing.T) {
+	b := newBench(t, files{"tests/a.py": "a\n", "tests/conftest.py": "c\n"})
+	_, err := b.run(editing("tests"), say("unused"))
+	require.Error(t, err)
+	assert.Contains(t, fault.From(err).Hint, "'!tests/conftest.py'")
+	b.succeeds(editing("tests", "!tests/conftest.py"), say("Fine."))
+}
+
 func TestMissingFilesFailBeforeSending(t *testing.T) {
 	b := newBench(t, files{"a": "a\n"})
 	for _, ask := range []Ask{editing("a", "*.go"), {Files: []string{"none"}}, {Format: prompt.Whole}, {Format: prompt.Whole, Edit: []string{"a", "b"}}} {

@@ -54,7 +54,7 @@ func (c *conversation) readEdit(ctx context.Context) error {
 	for _, path := range paths {
 		resolved, err := c.desk.view.Writable(path)
 		if err != nil {
-			return err
+			return unwritable(err, path, len(paths))
 		}
 		if c.desk.known[resolved].changeable {
 			continue
@@ -71,6 +71,14 @@ func (c *conversation) readEdit(ctx context.Context) error {
 			WithHint("name one file, or use format auto")
 	}
 	return nil
+}
+
+// unwritable names the way on when one file holds up others.
+func unwritable(err error, path string, files int) error {
+	if f := fault.From(err); f.Kind == fault.Refused && files > 1 {
+		return f.WithHint("to change the other files, leave this one out: add '!%s' to the paths", path)
+	}
+	return err
 }
 
 // expandEdit is View.Expand, but keeps a plain path that doesn't exist: it is one to create.
