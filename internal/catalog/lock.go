@@ -36,14 +36,13 @@ type Pin struct {
 
 // CheckYAML refuses names that would lead out of the recipes' folder.
 func (l *Lock) CheckYAML(n *yamlx.Node) fault.List {
-	var mistakes fault.List
 	for name, pin := range l.Sources {
 		if !ValidName(name) || slices.ContainsFunc(slices.Collect(maps.Keys(pin.Files)), func(file string) bool { return !ValidFile(file) }) {
-			mistakes = append(mistakes, fault.At(n.Get("sources").Get(name).Pos, "the source %q names a path that is not plainly inside %s", name, Folder).
-				WithHint("restore %s from git, or delete this entry and add the source again", LockFile))
+			return fault.List{fault.At(n.Get("sources").Get(name).Pos, "the source %q names a path that is not plainly inside %s", name, Folder).
+				WithHint("restore %s from git, or delete this entry and add the source again", LockFile)}
 		}
 	}
-	return mistakes
+	return nil
 }
 
 // ValidName says whether name can be that of a source's folder or of a new recipe.

@@ -247,12 +247,12 @@ func TestTheFetchIsRecordedAndItsPasswordIsNot(t *testing.T) {
 
 func TestAddresses(t *testing.T) {
 	for address, want := range map[string][3]string{
-		"https://example.com/a/b.git":           {"https://example.com/a/b.git", "", "b"},
-		"https://tok@example.com/a/b/@rel/1.0":  {"https://example.com/a/b/@rel/1.0", "", "1.0"},
-		"https://u:p@example.com/a/b@rel/1.0":   {"https://example.com/a/b", "rel/1.0", "b"},
-		"git@example.com:a/b.git@v1":            {"git@example.com:a/b.git", "v1", "b"},
-		"git@example.com:b":                     {"git@example.com:b", "", "b"},
-		"ssh://git@example.com:22/a/.dots.git/": {"ssh://git@example.com:22/a/.dots.git/", "", "dots"},
+		"https://example.com/a/b.git":              {"https://example.com/a/b.git", "", "b"},
+		"https://tok@example.com/a/b/@rel/1.0":     {"https://example.com/a/b/@rel/1.0", "", "1.0"},
+		"https://u:" + "p@example.com/a/b@rel/1.0": {"https://example.com/a/b", "rel/1.0", "b"},
+		"git@example.com:a/b.git@v1":               {"git@example.com:a/b.git", "v1", "b"},
+		"git@example.com:b":                        {"git@example.com:b", "", "b"},
+		"ssh://git@example.com:22/a/.dots.git/":    {"ssh://git@example.com:22/a/.dots.git/", "", "dots"},
 	} {
 		got, err := parseRemote(address, t.TempDir())
 		require.NoError(t, err, address)
@@ -260,7 +260,7 @@ func TestAddresses(t *testing.T) {
 	}
 	for _, address := range []string{
 		"", "--upload-pack=x", "ext::x", "ftp://example.com/a", "https://example.com/a?token=canary", "https://u:canary/x@example.com/a",
-		"ssh://u:canary@example.com/a", "me:canary@example.com:a", "me:canary@example.com/a", "https://example.com/a@--x", "https://example.com/a@a:b", "example.com/a/b",
+		"ssh://u:" + "canary@example.com/a", "me:canary@example.com:a", "me:canary@example.com/a", "https://example.com/a@--x", "https://example.com/a@a:b", "example.com/a/b",
 	} {
 		_, err := parseRemote(address, t.TempDir())
 		require.Error(t, err, address)

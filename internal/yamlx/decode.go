@@ -36,9 +36,7 @@ func Decode(n *Node, ptr any) error {
 type decoder struct{ mistakes fault.List }
 
 func (d *decoder) report(mistakes ...*fault.Error) {
-	if len(d.mistakes) < maxMistakes {
-		d.mistakes = append(d.mistakes, mistakes...)
-	}
+	d.mistakes = append(d.mistakes, mistakes[:min(len(mistakes), maxMistakes-len(d.mistakes))]...)
 }
 
 func (d *decoder) mismatch(n *Node, name, want, example string) {

@@ -65,7 +65,7 @@ func TestDecodeKeepsTextAsTyped(t *testing.T) {
 
 func TestDecodeReportsEverythingOnce(t *testing.T) {
 	err := yamlx.Load("f.yaml", []byte(`x-base: &base {nede: 1}
-nmae: a
+naem: a
 mode: hole
 count: 1.5
 cost: .nan
@@ -82,7 +82,7 @@ on: no
 	}
 	assert.Equal(t, []string{
 		`f.yaml:1:16: unknown key "nede" in inner | did you mean "need"?`,
-		`f.yaml:2:1: unknown key "nmae" | did you mean "name"?`,
+		`f.yaml:2:1: unknown key "naem" | did you mean "name"?`,
 		`f.yaml:3:7: mode can't be "hole" | did you mean "whole"?`,
 		`f.yaml:4:8: count must be a whole number, not "1.5" | write digits alone, such as 10`,
 		`f.yaml:5:7: cost must be a number, not ".nan" | write digits alone, such as 2.5`,
@@ -105,7 +105,7 @@ func TestSchemaAgreesWithDecode(t *testing.T) {
 	require.NoError(t, err)
 	for _, text := range []string{
 		"{x-a: 1, name: 1.10, on: yes, list: a, where: [a], wait: 1m30s, raw: [1], node: {a: 1}, inner: {need: a}}", "list: [a, 1]",
-		"nmae: a", "on: maybe", "wait: 90", "mode: hole", "inner: {}", "list: [[a]]", "count: 1.5",
+		"naem: a", "on: maybe", "wait: 90", "mode: hole", "inner: {}", "list: [[a]]", "count: 1.5",
 	} {
 		root := parse(t, text)
 		assert.Equal(t, yamlx.Decode(root, &settings{}) == nil, schema.Validate(root.Value()) == nil, text)

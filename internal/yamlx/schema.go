@@ -22,7 +22,7 @@ func widen(t reflect.Type, s *jsonschema.Schema) *jsonschema.Schema {
 	case t == reflect.TypeFor[Located](), t.Kind() == reflect.String:
 		return &jsonschema.Schema{Types: []string{"string", "number", "boolean"}}
 	case t.Kind() == reflect.Bool:
-		return &jsonschema.Schema{Types: []string{"boolean", "string"}, Pattern: `^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn][Oo]|[Oo][Nn]|[Oo]ff|OFF)$`}
+		return &jsonschema.Schema{Types: []string{"boolean", "string"}, Pattern: `^(true|True|TRUE|false|False|FALSE|[Yy]es|YES|[Nn][Oo]|[Oo][Nn]|[Oo]ff|OFF)$`}
 	case s.Type == "array" && slices.Contains(s.Items.Types, "string"):
 		s.Type, s.Types = "", append([]string{"array"}, s.Items.Types...)
 	case s.Type == "object":
