@@ -116,7 +116,7 @@ func fillTrail(b *testing.B, home string, records int) {
 }
 
 // BenchmarkLogFile runs the real `b3ubot log --file` and `grep -rl` in turn, and
-// reports how many times quicker the first is.
+// reports how many times quicker the first is. Its first run builds the index.
 func BenchmarkLogFile(b *testing.B) {
 	if _, err := exec.LookPath("grep"); err != nil {
 		b.Skip("needs grep")
@@ -129,28 +129,31 @@ func BenchmarkLogFile(b *testing.B) {
 			const file = "src/pkg7/file3.go"
 			home := b.TempDir()
 			fillTrail(b, home, records)
-			log := func() time.Duration { return timed(b, home, program, "log", "--file", file) }
-			building := log()
-			var logging, grepping time.Duration
+			var building, logging, grepping spent
+			building.run(b, home, program, "log", "--file", file)
 			for b.Loop() {
-				logging += log()
+				logging.run(b, home, program, "log", "--file", file)
 				b.StopTimer()
-				grepping += timed(b, home, "grep", "-rl", file, filepath.Join(home, "runs"))
+				grepping.run(b, home, "grep", "-rl", file, filepath.Join(home, "runs"))
 				b.StartTimer()
 			}
-			b.ReportMetric(building.Seconds()*1000, "first-ms")
-			b.ReportMetric(grepping.Seconds()/logging.Seconds(), "x-grep")
+			b.ReportMetric(building.wall.Seconds()*1000, "first-ms")
+			b.ReportMetric(logging.cpu.Seconds()*1000/float64(b.N), "cpu-ms")
+			b.ReportMetric(grepping.wall.Seconds()/logging.wall.Seconds(), "x-grep")
+			b.ReportMetric(grepping.cpu.Seconds()/logging.cpu.Seconds(), "x-grep-cpu")
 		})
 	}
 }
 
-func timed(b *testing.B, home string, argv ...string) time.Duration {
+type spent struct{ wall, cpu time.Duration }
+
+func (s *spent) run(b *testing.B, home string, argv ...string) {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = home, []string{"B3UBOT_HOME=" + home}
 	began := time.Now()
 	output, err := cmd.Output()
-	took := time.Since(began)
+	s.wall += time.Since(began)
 	require.NoError(b, err)
 	require.Greater(b, strings.Count(string(output), "\n"), 1, "it found nothing")
-	return took
+	s.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }

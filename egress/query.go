@@ -62,7 +62,7 @@ func (t *Trail) Query(q Query) (runs []Run, skipped []error, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	skipped = t.problems.Unwrap()
+	runs, skipped = make([]Run, 0, len(hits)), t.problems.Unwrap()
 	for _, hit := range hits {
 		run, err := t.run(hit)
 		if err == nil && s.picks(&run) {

@@ -19,8 +19,8 @@ import (
 // sample is a view of the stored sample of the trail.
 type sample struct {
 	View
-	home                 string
-	out, err             *strings.Builder
+	home                string
+	out, err            *strings.Builder
 	mock, whole, pruned string // ids
 }
 

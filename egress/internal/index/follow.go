@@ -3,11 +3,11 @@ package index
 import (
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -18,7 +18,9 @@ type folder struct {
 	settled bool
 }
 
-func stampOf(info fs.FileInfo) string { return fmt.Sprint(info.ModTime().UnixNano(), info.Size()) }
+func stampOf(info fs.FileInfo) string {
+	return strconv.FormatInt(info.ModTime().UnixNano(), 36) + " " + strconv.FormatInt(info.Size(), 36)
+}
 
 func settled(info fs.FileInfo) bool {
 	tick := 50 * time.Millisecond

@@ -147,7 +147,11 @@ func fold(text string) string { return norm.NFC.String(strings.ToLower(filepath.
 
 // Match tells whether a workspace's file is meant.
 func (p *Pattern) Match(workspace, file string) bool {
-	return p.inWorkspace != nil && p.inWorkspace.Match(fold(file)) || p.onDisk.Match(Key(workspace, file)[1:])
+	key := Key(workspace, file)
+	if !slices.ContainsFunc(p.needles, func(needle string) bool { return strings.Contains(key, needle) }) {
+		return false
+	}
+	return p.inWorkspace != nil && p.inWorkspace.Match(fold(file)) || p.onDisk.Match(key[1:])
 }
 
 // Within tells whether a workspace could hold a file that is meant.

@@ -3,8 +3,6 @@ package pattern
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,8 +42,6 @@ func TestMatch(t *testing.T) {
 		for _, file := range files {
 			if p.Match(root, file) {
 				got = append(got, file)
-				holds := func(needle string) bool { return strings.Contains(Key(root, file), needle) }
-				assert.True(t, slices.ContainsFunc(p.Needles(), holds), "the index would miss %s for %s", file, typed)
 				assert.True(t, p.Within(root), typed)
 			}
 		}
