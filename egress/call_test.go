@@ -83,7 +83,7 @@ func TestALongWaitFailsAtOnceForEveryCall(t *testing.T) {
 func TestADroppedConnectionIsNeverResentUnrecorded(t *testing.T) {
 	t.Parallel()
 	for _, prompt := range []string{"a body", ""} {
-		s := serve(t, func(n int, w http.ResponseWriter, _ *http.Request) {
+		s := serve(t, func(n int, _ http.ResponseWriter, _ *http.Request) {
 			if n == 2 { // on the kept connection, where net/http would try again by itself
 				panic(http.ErrAbortHandler)
 			}

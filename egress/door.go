@@ -106,7 +106,7 @@ func Open(o Options) (*Door, error) {
 	if err := d.store.prepare(); err != nil {
 		return nil, d.store.unwritable(err)
 	}
-	d.store.recoverAll() // another run's trouble doesn't stop this one; `log` reports it
+	_ = d.store.recoverAll() // another run's trouble doesn't stop this one; `log` reports it
 	var err error
 	if d.answers, err = loadAnswers(d.store, o.Resumes); err != nil {
 		return nil, err

@@ -199,13 +199,13 @@ func verify(t testing.TB, home, head string) egress.Verification {
 }
 
 // failed checks that err is a fault that says the given words and has a hint.
-func failed(t testing.TB, err error, words string) *fault.Error {
+func failed(t testing.TB, err error, words string) fault.Error {
 	t.Helper()
 	var f *fault.Error
 	require.ErrorAs(t, err, &f)
 	require.Contains(t, f.Message, words)
 	require.NotEmpty(t, f.Hint)
-	return f
+	return *f
 }
 
 // everything is the text of all the files under dir.
