@@ -57,12 +57,12 @@ func (c *command) checkProgram() error {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(c.Tree.Root, c.Dir, path)
 	}
-	real, _ := filepath.EvalSymlinks(path)
+	target, _ := filepath.EvalSymlinks(path)
 	// Of a file that is no program, not even its existence is told.
-	if info, err := os.Stat(real); err != nil || info.IsDir() || info.Mode()&0o111 == 0 || c.tools.Allows(real) {
+	if info, err := os.Stat(target); err != nil || info.IsDir() || info.Mode()&0o111 == 0 || c.tools.Allows(target) {
 		return nil
 	}
-	return unreadable(c.Argv[0], real)
+	return unreadable(c.Argv[0], target)
 }
 
 func unreadable(program, path string) error {

@@ -65,7 +65,7 @@ func (r *Runner) selfCheck(ctx context.Context, system *toolchain.Set, scratch s
 	if err != nil {
 		return err
 	}
-	defer s.close() //nolint:errcheck // the next run sweeps what is left
+	defer s.close()
 	c := &command{opts: r.opts, kind: r.kind, copied: copied, slot: s, tools: system, cache: s.path(tempFolder), self: true}
 	probe := jail.Probe{Shown: "shown", Folder: "folder", Hidden: "hidden", Outside: s.path("outside")}
 	if c.Tree, err = plant(ctx, s.path("workspace"), probe); err != nil {

@@ -22,7 +22,7 @@ type Probe struct {
 	Port          int    // a listener's on loopback, or 0
 }
 
-// Argv, with Spec.Self, runs the probe.
+// Argv runs the probe, in a Spec that sets Self.
 func (p Probe) Argv() []string {
 	return []string{probeName, p.Shown, p.Folder, p.Hidden, p.Outside, p.Socket, strconv.Itoa(p.Port)}
 }

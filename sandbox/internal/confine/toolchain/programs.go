@@ -94,12 +94,12 @@ func isInstallation(dir string) bool {
 
 // addTool adds a folder that the environment names, unless it is more likely a person's than a toolchain's.
 func (f *finder) addTool(dir string) bool {
-	real := f.resolver.resolve(dir).real
-	if f.Allows(real) {
-		return Inside(real, f.Workspace) || f.add(dir, false)
+	target := f.resolver.resolve(dir).real
+	if f.Allows(target) {
+		return Inside(target, f.Workspace) || f.add(dir, false)
 	}
-	shallow := slices.Contains([]string{"/", "/home", "/Users", "/mnt", "/media"}, filepath.Dir(real))
-	if f.home != "" && Inside(real, f.home) || f.holdsPrivate(real) || shallow && filepath.Base(real) != "bin" {
+	shallow := slices.Contains([]string{"/", "/home", "/Users", "/mnt", "/media"}, filepath.Dir(target))
+	if f.home != "" && Inside(target, f.home) || f.holdsPrivate(target) || shallow && filepath.Base(target) != "bin" {
 		return false
 	}
 	return f.add(dir, false)
