@@ -17,7 +17,7 @@ type readFile struct {
 }
 
 type readResult struct {
-	Files   []readFile `json:"files" doc:"The files, each with path and content."`
+	Files   []readFile `json:"files" doc:"The files that were read."`
 	Path    *string    `json:"path" doc:"The path, if exactly one file was read."`
 	Content *string    `json:"content" doc:"The text, if exactly one file was read."`
 }

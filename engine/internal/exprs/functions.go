@@ -93,6 +93,7 @@ var baseConfig = sync.OnceValue(func() *conf.Config {
 	}
 	config.Functions[tickName] = &builtin.Function{Name: tickName, Func: tick}
 	config.Functions[rangeName] = &builtin.Function{Name: rangeName, Func: meteredRange}
+	config.Functions[weighName] = &builtin.Function{Name: weighName, Func: weigh}
 	return config
 })
 

@@ -226,5 +226,5 @@ func (in *inference) object(n *ast.MapNode) *Type {
 	if !allNamed {
 		return Object(nil)
 	}
-	return Object(fields)
+	return Bounded(Object(fields))
 }

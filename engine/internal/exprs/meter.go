@@ -4,17 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/expr-lang/expr/ast"
 )
 
 // expr bounds the memory that an expression takes but not its time, and counts
 // a list element as one byte. So every loop body and range is rewritten to pay
-// a meter, which also lets Ctrl+C stop it. No recipe can spell these names.
+// a meter, which also lets Ctrl+C stop it. So is each place that can hold a
+// value twice, since a few doublings make one that no comparison gets through.
+// No recipe can spell these names.
 const (
 	meterName = "<meter>"
 	tickName  = "<tick>"
 	rangeName = "<range>"
+	weighName = "<weigh>"
 
 	maxTicks = 2_000_000
 )
@@ -55,6 +60,27 @@ func meteredRange(args ...any) (any, error) {
 	return list, nil
 }
 
+// weigh gives its argument back, at a tick for every few of its parts.
+func weigh(args ...any) (any, error) {
+	const partsPerTick, mostParts = 16, MaxSize / elementSize
+	left := partsLeft(args[1], mostParts)
+	if left < 0 {
+		return nil, errTooLarge
+	}
+	return args[1], args[0].(*meter).pay((mostParts - left) / partsPerTick)
+}
+
+func partsLeft(value any, left int) int {
+	parts, _ := value.([]any)
+	if fields, ok := value.(map[string]any); ok {
+		parts = slices.Collect(maps.Values(fields))
+	}
+	for i := 0; i < len(parts) && left >= 0; i++ {
+		left = partsLeft(parts[i], left-1)
+	}
+	return left
+}
+
 func meterLoops(root *ast.Node) { ast.Walk(root, metering{}) }
 
 type metering struct{}
@@ -63,6 +89,10 @@ func (metering) Visit(node *ast.Node) {
 	switch n := (*node).(type) {
 	case *ast.PredicateNode:
 		n.Node = &ast.SequenceNode{Nodes: []ast.Node{meteredCall(n, tickName), n.Node}}
+	case *ast.ArrayNode, *ast.MapNode:
+		*node = meteredCall(n, weighName, n)
+	case *ast.VariableDeclaratorNode:
+		n.Value = meteredCall(n, weighName, n.Value)
 	case *ast.BinaryNode:
 		if n.Operator == ".." {
 			*node = meteredCall(n, rangeName, n.Left, n.Right)

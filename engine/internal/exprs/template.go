@@ -95,7 +95,16 @@ func (t *Template) Type() *Type {
 // Eval gives a lone expression's value as it is, and anything else as text.
 // White space around a lone expression is kept only if its value is text.
 func (t *Template) Eval(ctx context.Context, env Env) (any, error) {
-	lone := t.Lone()
+	return t.eval(ctx, env, true)
+}
+
+// EvalText is Eval for a place that takes text, where white space is always kept.
+func (t *Template) EvalText(ctx context.Context, env Env) (any, error) {
+	return t.eval(ctx, env, false)
+}
+
+func (t *Template) eval(ctx context.Context, env Env, keepType bool) (any, error) {
+	lone := t.Lone() != nil
 	var out strings.Builder
 	for _, part := range t.Parts {
 		if part.Expr == nil {
@@ -103,7 +112,7 @@ func (t *Template) Eval(ctx context.Context, env Env) (any, error) {
 			continue
 		}
 		value, err := part.Expr.Eval(ctx, env)
-		if _, isText := value.(string); err != nil || lone != nil && (!isText || len(t.Parts) == 1) {
+		if _, isText := value.(string); err != nil || lone && (value == nil || len(t.Parts) == 1 || keepType && !isText) {
 			return value, err
 		}
 		text, err := part.Expr.AsText(value)

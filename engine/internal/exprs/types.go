@@ -117,10 +117,34 @@ func Either(a, b *Type) *Type {
 		return Bool
 	case a.Kind == ListKind:
 		return ListOf(Either(a.Elem, b.Elem))
-	case a.Kind == ObjectKind && a.Fields != nil && b.Fields != nil:
+	case a.Kind == ObjectKind && a.Fields != nil && b.Fields != nil && Bounded(a) == a && Bounded(b) == b:
 		return eitherObject(a, b)
 	}
 	return Any
+}
+
+// Bounded gives up on a type of very many parts. Types share their parts, so
+// a short text can describe one that would take years to walk.
+func Bounded(t *Type) *Type {
+	const mostParts = 1000
+	if t.room(mostParts) < 0 {
+		return Any
+	}
+	return t
+}
+
+// room is what is left of a count once t's parts are taken from it, or below zero.
+func (t *Type) room(left int) int {
+	if left--; t.Elem != nil && left >= 0 {
+		return t.Elem.room(left)
+	}
+	for _, field := range t.Fields {
+		if left < 0 {
+			break
+		}
+		left = field.room(left)
+	}
+	return left
 }
 
 func eitherObject(a, b *Type) *Type {

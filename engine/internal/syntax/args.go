@@ -26,7 +26,6 @@ func (l *loader) argNames(word string) []string {
 func (l *loader) args(step *Step, node *yamlx.Node) []Binding {
 	action := step.Action
 	var given []Binding
-	mistakes := len(l.mistakes)
 	switch {
 	case absent(node):
 	case len(action.Args) == 0:
@@ -43,15 +42,12 @@ func (l *loader) args(step *Step, node *yamlx.Node) []Binding {
 			}
 		}
 	}
-	if len(l.mistakes) == mistakes { // a mistyped key would be reported as missing too
-		l.missingArgs(step, given)
-	}
 	return given
 }
 
-func (l *loader) missingArgs(step *Step, given []Binding) {
+func (l *loader) missingArgs(step *Step) {
 	has := func(name string) bool {
-		return slices.ContainsFunc(given, func(b Binding) bool { return b.Param.Name == name })
+		return slices.ContainsFunc(step.Args, func(b Binding) bool { return b.Param.Name == name })
 	}
 	var missing []string
 	for _, arg := range step.Action.Args {

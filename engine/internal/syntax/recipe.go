@@ -26,6 +26,10 @@ func (l *loader) recipe(source Source, root *yamlx.Node) *Recipe {
 	if !l.version(root.Get("version")) {
 		return nil
 	}
+	if expressionBytes(root) > maxExpressionBytes {
+		l.fail(root.Pos, "the recipe is over the limit of 2 MiB of text with expressions, once aliases are expanded").WithHint("repeat steps with each or use, not with aliases")
+		return nil
+	}
 	l.keys(root, "a recipe", Keys(RecipeWords))
 	recipe := &Recipe{
 		Source:      source,
@@ -40,6 +44,27 @@ func (l *loader) recipe(source Source, root *yamlx.Node) *Recipe {
 	c.steps(recipe.Steps)
 	l.outputs(recipe, c, root.Get("outputs"))
 	return recipe
+}
+
+// maxExpressionBytes bounds the work of checking. Only aliases can take a file past it.
+const maxExpressionBytes = 2 << 20
+
+func expressionBytes(node *yamlx.Node) int {
+	size := 0
+	if strings.Contains(node.Text, "${{") {
+		size = len(node.Text)
+	}
+	for _, item := range node.Items {
+		size += expressionBytes(item)
+	}
+	for _, pair := range node.Pairs {
+		if key := pair.Key.Text; key == "if" || key == "until" {
+			size += len(pair.Value.Text)
+		} else {
+			size += expressionBytes(pair.Value)
+		}
+	}
+	return size
 }
 
 func (l *loader) version(node *yamlx.Node) (usable bool) {
@@ -93,7 +118,7 @@ func (l *loader) outputs(recipe *Recipe, c *checker, node *yamlx.Node) {
 		output := Binding{Param: values.Param{Name: pair.Key.Text, Kind: values.Data}, node: pair.Value}
 		c.bind(&output)
 		recipe.Outputs = append(recipe.Outputs, output)
-		recipe.outputs.Fields[pair.Key.Text] = output.Value.Type
+		recipe.outputs.Fields[pair.Key.Text] = exprs.Bounded(output.Value.Type)
 	}
 }
 

@@ -45,9 +45,13 @@ func (l *loader) step(node *yamlx.Node) *Step {
 		l.fail(node.Pos, "a step needs an action, not %s", describe(node)).WithHint("write it as \"- ACTION: ARGUMENTS\"")
 		return step
 	}
+	mistakes := len(l.mistakes)
 	if pair, found := l.actionOf(node); found {
 		step.Pos, step.Word = pair.Key.Pos, pair.Key.Text
 		l.body(step, node, pair.Value)
+	}
+	if step.Action != nil && len(l.mistakes) == mistakes { // a mistyped or misplaced key would be reported as missing too
+		l.missingArgs(step)
 	}
 	l.control(step, node)
 	return step

@@ -56,7 +56,7 @@ func (p Param) Get(ctx context.Context, env exprs.Env, v *Value) (any, error) {
 	if p.Kind == Command && v.Node.Kind == yamlx.Scalar {
 		return v.line(ctx, env)
 	}
-	raw, err := v.eval(ctx, env)
+	raw, err := v.eval(ctx, env, p.Kind == Text)
 	if err != nil {
 		return nil, err
 	}

@@ -111,15 +111,19 @@ func (l Literal) data() any {
 }
 
 // eval gives plain data, but with each literal scalar still a [Literal].
-func (v *Value) eval(ctx context.Context, env exprs.Env) (any, error) {
+func (v *Value) eval(ctx context.Context, env exprs.Env, asText bool) (any, error) {
 	if v.template != nil {
-		value, err := v.template.Eval(ctx, env)
+		eval := v.template.Eval
+		if asText {
+			eval = v.template.EvalText
+		}
+		value, err := eval(ctx, env)
 		return value, Failure(v.Node, err)
 	}
 	list := make([]any, len(v.children))
 	for i, child := range v.children {
 		var err error
-		if list[i], err = child.eval(ctx, env); err != nil {
+		if list[i], err = child.eval(ctx, env, false); err != nil {
 			return nil, err
 		}
 	}
@@ -140,8 +144,9 @@ func (v *Value) eval(ctx context.Context, env exprs.Env) (any, error) {
 
 // Mistakes places the problems of the expressions in node.
 func Mistakes(node *yamlx.Node, problems []*exprs.Problem) fault.List {
+	const most = 20 // finding a place takes time, and more would help nobody
 	var list fault.List
-	for _, p := range problems {
+	for _, p := range problems[:min(most, len(problems))] {
 		list = append(list, fault.At(node.Within(p.Offset, p.Length), "%s", p.Message).WithHint("%s", p.Hint))
 	}
 	return list
