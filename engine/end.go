@@ -78,7 +78,7 @@ func (r *run) interrupted(ctx context.Context) error {
 	}
 	switch {
 	case len(r.result.Saved) > 0:
-		err.Hint = "the changes are saved: b3ubot apply writes them"
+		err.Hint = "the changes are saved: " + r.laterCommand() + " writes them"
 	case r.door == nil || r.actions == nil:
 		err.Hint = "run the command again"
 	}
@@ -113,8 +113,10 @@ func (r *run) save(plan *sandbox.Plan) error {
 	if len(plan.Changes) == 0 {
 		return nil
 	}
-	if err := r.workspace.Save(plan); err != nil {
-		return err
+	if !r.restages() {
+		if err := r.workspace.Save(plan); err != nil {
+			return err
+		}
 	}
 	r.result.Saved = plan.Changes
 	return nil

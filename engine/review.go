@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -71,7 +72,7 @@ func (r *run) ask(ctx context.Context, plan *sandbox.Plan, message string) ([]sa
 	case r.options.Yes && len(open) == 0:
 		return all, nil
 	case r.options.Ask == nil:
-		return nil, nobodyToAsk(r.options.Yes, open)
+		return nil, r.nobodyToAsk(plan, open)
 	}
 	answer, err := r.options.Ask(ctx, question)
 	switch {
@@ -102,19 +103,30 @@ func (r *run) approvedByName(plan *sandbox.Plan) []string {
 	return approved
 }
 
-func nobodyToAsk(yes bool, open []sandbox.Change) error {
+// nobodyToAsk names all the flags that the plan needs, those already given too, since a later apply needs them again.
+func (r *run) nobodyToAsk(plan *sandbox.Plan, open []sandbox.Change) error {
 	flags := []string{"--yes"}
-	for _, c := range open {
-		if c.From != "" {
-			flags = append(flags, "--approve", c.From)
+	for _, c := range plan.Changes {
+		for _, path := range []string{c.From, c.Path} {
+			if path != "" && c.Confirm != "" {
+				flags = append(flags, "--approve", toDir(r.options.Dir, path))
+			}
 		}
-		flags = append(flags, "--approve", c.Path)
 	}
 	err := fault.New(fault.Declined, "there is no terminal to ask for approval")
-	if yes {
+	if r.options.Yes {
 		err = fault.New(fault.Declined, "--yes doesn't approve %s: %s", open[0].Path, open[0].Confirm)
 	}
 	return err.WithHint("run it with %s", shell.Show(flags))
+}
+
+// toDir gives a workspace path as it is typed in the folder dir.
+func toDir(dir, path string) string {
+	typed, err := filepath.Rel(filepath.Clean(dir), path)
+	if err != nil {
+		return path
+	}
+	return filepath.ToSlash(typed)
 }
 
 // withheld saves a plan that wasn't written, and adds to err how to write it later.
@@ -128,10 +140,12 @@ func (r *run) withheld(plan *sandbox.Plan, err error) error {
 	}
 	flags, headless := strings.CutPrefix(cause.Hint, "run it with ")
 	switch saved := len(r.result.Saved) > 0; {
+	case saved && headless && r.restages():
+		cause.Hint = "run " + r.laterCommand() + " " + flags
 	case saved && headless:
-		cause.Hint += ", or write the saved changes: b3ubot apply " + r.id + " " + flags
+		cause.Hint += ", or write the saved changes: " + r.laterCommand() + " " + flags
 	case saved:
-		cause.Hint = "nothing was written; the changes are saved, and b3ubot apply writes them"
+		cause.Hint = "nothing was written; the changes are saved, and " + r.laterCommand() + " writes them"
 	case cause.Hint == "":
 		cause.Hint = "run it again, and answer y to go on"
 	}

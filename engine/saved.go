@@ -22,9 +22,24 @@ func Undo(ctx context.Context, id string, options Options) (Result, error) {
 	return restage(ctx, "undo", id, options)
 }
 
+// restagingOrigin stands in a record where a recipe's origin would.
+const restagingOrigin = "command"
+
+// restages tells whether the run is an apply or an undo. Its changes stay saved
+// under the run that it acts on, so it never saves a second copy of them.
+func (r *run) restages() bool { return r.actions == nil && r.tree.Source.Origin == restagingOrigin }
+
+// laterCommand is the command that writes the changes that this run withheld.
+func (r *run) laterCommand() string {
+	if r.restages() {
+		return "b3ubot " + r.tree.Name + " " + r.parent
+	}
+	return "b3ubot apply " + r.id
+}
+
 func restage(ctx context.Context, verb, id string, options Options) (Result, error) {
 	options.Endpoint, options.Inputs, options.Resume, options.Preview = pal.Endpoint{}, nil, "", false
-	r, err := begin(&syntax.Recipe{Name: verb, Source: syntax.Source{Origin: "command"}}, options)
+	r, err := begin(&syntax.Recipe{Name: verb, Source: syntax.Source{Origin: restagingOrigin}}, options)
 	if err != nil {
 		return Result{Outcome: outcomeOf(err)}, err
 	}
@@ -39,14 +54,18 @@ func (r *run) restage(ctx context.Context, verb, id string) (err error) {
 	if err := r.openRecord(nil); err != nil {
 		return err
 	}
-	r.status(0, "%s run %s", verb, r.parent)
+	r.status(0, "%sing run %s", verb, r.parent)
 	if err := r.workspace.Restage(r.parent, verb == "undo"); err != nil {
 		return err
 	}
 	if r.options.DryRun {
-		return r.saveLeftovers(r.workspace.View())
+		err = r.saveLeftovers(r.workspace.View())
+	} else {
+		_, err = r.commit(ctx, r.workspace.View())
 	}
-	_, err = r.commit(ctx, r.workspace.View())
+	if err == nil && len(r.result.Written)+len(r.result.Saved) == 0 {
+		r.status(0, "the files are already as this %s would leave them", verb)
+	}
 	return err
 }
 

@@ -39,6 +39,7 @@ func (a *app) savedCommand(act func(context.Context, string, engine.Options) (en
 			return err
 		}
 		view := a.watch(where, &flags.options)
+		view.withheld = "left to " + command.Name()
 		return view.conclude(act(command.Context(), optional(args), flags.options))
 	}
 	return command

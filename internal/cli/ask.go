@@ -53,6 +53,10 @@ func askInputs(command *cobra.Command, where place, flags *runFlags, args []stri
 		if where.holds(intent) {
 			return fault.New(fault.Usage, "the intent comes last, and %s is a file", intent).WithHint("write: b3ubot ask %s", rightOrder(where, args))
 		}
+		if at := where.unquoted(args); at < len(files) {
+			return fault.New(fault.Usage, "%s isn't a file, and the intent must be one argument", args[at]).
+				WithHint("put it in quotes: b3ubot ask %s", shell.Show(append(args[:at:at], strings.Join(args[at:], " "))))
+		}
 		flags.give("intent", intent)
 	}
 	if strings.TrimSpace(flags.options.Inputs["intent"][0]) == "" {
@@ -62,6 +66,15 @@ func askInputs(command *cobra.Command, where place, flags *runFlags, args []stri
 		flags.give("file", files...)
 	}
 	return nil
+}
+
+// unquoted finds where the loose words at the end of args begin: single words that name nothing and don't look like paths.
+func (p place) unquoted(args []string) int {
+	at := len(args)
+	for at > 0 && args[at-1] != "-" && !strings.ContainsAny(args[at-1], " \t\n./\\*?[{!") && !p.holds(args[at-1]) {
+		at--
+	}
+	return at
 }
 
 func rightOrder(where place, args []string) string {

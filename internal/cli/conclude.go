@@ -19,11 +19,12 @@ func (v *runView) conclude(result engine.Result, err error) error {
 	t.Progress(term.Progress{})
 	v.app.reported = true
 	for _, item := range result.Failed {
-		reason, _, _ := strings.Cut(item.Error, "\n")
-		t.Warn(item.Item + " failed: " + reason)
+		t.Warn(item.Item + " failed: " + briefly(item.Error))
 	}
 	if err != nil {
 		t.Error(err)
+	} else if len(result.Failed) > 0 && result.RunID != "" {
+		t.Status(0, "b3ubot resume goes on with the items that failed, and reuses the answers so far")
 	}
 	var printing error
 	if v.app.json {
@@ -35,7 +36,7 @@ func (v *runView) conclude(result engine.Result, err error) error {
 	}
 	switch {
 	case result.RunID != "":
-		t.Status(0, closingLine(t, result))
+		t.Status(0, closingLine(t, result, v.withheld))
 	case err == nil && result.Preview == nil:
 		t.Status(0, "preview: this run would send nothing")
 	}
@@ -45,8 +46,26 @@ func (v *runView) conclude(result engine.Result, err error) error {
 	return cmp.Or(err, printing)
 }
 
+// briefly keeps a reason's first line and the last few, where a failed command says what is wrong.
+func briefly(reason string) string {
+	const tail = 3
+	lines := strings.Split(strings.TrimRight(reason, "\n"), "\n")
+	if len(lines) > 2+tail {
+		lines = slices.Concat(lines[:1], []string{"... (--json has it all)"}, lines[len(lines)-tail:])
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+// dollars shows cents, and fractions of them while they matter.
+func dollars(cost float64) string {
+	if cost < 0.1 {
+		return fmt.Sprintf("$%.4f", cost)
+	}
+	return fmt.Sprintf("$%.2f", cost)
+}
+
 // closingLine gives the outcome, files, tokens, cost and run id.
-func closingLine(t *term.Terminal, result engine.Result) string {
+func closingLine(t *term.Terminal, result engine.Result, withheld string) string {
 	var parts []string
 	add := func(n int, format string) {
 		if n > 0 {
@@ -54,7 +73,7 @@ func closingLine(t *term.Terminal, result engine.Result) string {
 		}
 	}
 	add(len(result.Written), "%d file(s) written")
-	add(len(result.Saved), "%d file(s) saved for b3ubot apply")
+	add(len(result.Saved), "%d file(s) "+withheld)
 	add(len(result.Failed), "%d item(s) failed")
 	add(result.Reused, "%d answer(s) reused")
 	if result.Calls > 1 {
@@ -66,7 +85,7 @@ func closingLine(t *term.Terminal, result engine.Result) string {
 	case usage.InputTokens+usage.OutputTokens > 0:
 		parts = append(parts, fmt.Sprintf("%d tokens in, %d out", usage.InputTokens, usage.OutputTokens))
 		if usage.CostUSD != nil {
-			parts = append(parts, fmt.Sprintf("$%.4f", *usage.CostUSD))
+			parts = append(parts, dollars(*usage.CostUSD))
 		}
 	}
 	outcome := t.Paint(styleOf(result), strings.ReplaceAll(string(result.Outcome), "_", " "))

@@ -16,6 +16,7 @@ import (
 type runView struct {
 	app      *app
 	terminal *term.Terminal
+	withheld string // what the closing line says of changes that weren't written
 
 	mu      sync.Mutex
 	printed []string // under --json, which keeps standard output for itself
@@ -24,7 +25,7 @@ type runView struct {
 // watch points the options at the place and the terminal.
 func (a *app) watch(where place, options *engine.Options) *runView {
 	outliveReader()
-	view := &runView{app: a, terminal: a.term()}
+	view := &runView{app: a, terminal: a.term(), withheld: "saved for b3ubot apply"}
 	options.Home, options.Workspace, options.Dir = where.home, where.workspace, where.dir()
 	options.Report = view.report
 	if view.terminal.CanAsk() {
