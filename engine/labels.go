@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
@@ -42,6 +43,9 @@ func itemLabels(items []any) []string {
 			item = file["path"]
 		}
 		text, _ := item.(string)
+		if number, ok := item.(int); ok {
+			text = strconv.Itoa(number)
+		}
 		switch {
 		case text == "" || len(text) > 200 || strings.Contains(text, "\n"):
 			text = fmt.Sprintf("item %d", i+1)

@@ -9,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/spf13/cobra"
-
 	"github.com/b3ubot/b3ubot/internal/catalog"
 	"github.com/b3ubot/b3ubot/internal/config"
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -45,10 +43,6 @@ func Main(args []string) int {
 	}
 	return exitCode(ctx, err)
 }
-
-var registered []func(*app) *cobra.Command
-
-func register(command func(*app) *cobra.Command) { registered = append(registered, command) }
 
 func (a *app) term() *term.Terminal {
 	if a.terminal == nil {

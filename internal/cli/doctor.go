@@ -10,8 +10,6 @@ import (
 	"github.com/b3ubot/b3ubot/internal/providers"
 )
 
-func init() { register((*app).doctorCommand) }
-
 func (a *app) doctorCommand() *cobra.Command {
 	var choice providers.Choice
 	command := &cobra.Command{

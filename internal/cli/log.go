@@ -12,8 +12,6 @@ import (
 	"github.com/b3ubot/b3ubot/sandbox"
 )
 
-func init() { register((*app).logCommand) }
-
 type logFlags struct {
 	files           []string
 	provider, since string

@@ -11,8 +11,6 @@ import (
 	"github.com/b3ubot/b3ubot/internal/text"
 )
 
-func init() { register((*app).recipesCommand) }
-
 func (a *app) recipesCommand() *cobra.Command {
 	list := func(*cobra.Command, []string) error { return a.listRecipes() }
 	command := &cobra.Command{

@@ -43,12 +43,11 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	root.AddCommand(
 		a.askCommand(), a.runCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(),
-		a.checkCommand(), a.explainCommand(), a.testCommand(), a.schemaCommand(),
-		a.completionCommand(), a.versionCommand(),
+		a.logCommand(),
+		a.recipesCommand(), a.checkCommand(), a.explainCommand(), a.testCommand(), a.schemaCommand(),
+		a.doctorCommand(), a.completionCommand(), a.versionCommand(),
 	)
-	for _, command := range registered {
-		root.AddCommand(command(a))
-	}
+	root.SetHelpCommand(helpCommand())
 	return root
 }
 
@@ -57,12 +56,7 @@ func unknownCommand(command *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	var names []string
-	for _, sub := range command.Commands() {
-		if !sub.Hidden {
-			names = append(names, sub.Name())
-		}
-	}
+	names := subcommands(command)
 	hint := fault.Suggest(args[0], names)
 	if !command.HasParent() && len(fault.Near(args[0], names)) == 0 {
 		hint = "if it is a recipe, use b3ubot run; b3ubot help lists the commands"

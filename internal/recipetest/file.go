@@ -78,8 +78,20 @@ func (f *File) CheckYAML(node *yamlx.Node) fault.List {
 	return nil
 }
 
-// CheckYAML refuses paths that would lead out of the test's workspace, or into git's own folder.
-func (*Files) CheckYAML(node *yamlx.Node) fault.List {
+// CheckYAML checks the paths of the files.
+func (*Test) CheckYAML(node *yamlx.Node) fault.List { return checkPaths(node.Get("files")) }
+
+// CheckYAML checks the paths of the files.
+func (*Commit) CheckYAML(node *yamlx.Node) fault.List { return checkPaths(node.Get("files")) }
+
+// CheckYAML checks the paths of the staged files.
+func (*Repository) CheckYAML(node *yamlx.Node) fault.List { return checkPaths(node.Get("staged")) }
+
+// checkPaths refuses paths that would lead out of the test's workspace, or into git's own folder.
+func checkPaths(node *yamlx.Node) fault.List {
+	if node == nil {
+		return nil
+	}
 	var mistakes fault.List
 	for _, pair := range node.Pairs {
 		inGit := slices.ContainsFunc(strings.FieldsFunc(pair.Key.Text, isSeparator), isGitFolder)

@@ -1,0 +1,3 @@
+inputs: {text: }
+steps: [diff]
+outputs: {text: "${{ upper(inputs.text) }}"}
