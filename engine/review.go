@@ -74,6 +74,7 @@ func (r *run) ask(ctx context.Context, plan *sandbox.Plan, message string) ([]sa
 	case r.options.Ask == nil:
 		return nil, r.nobodyToAsk(plan, open)
 	}
+	r.mentionFailures()
 	answer, err := r.options.Ask(ctx, question)
 	switch {
 	case err != nil:
@@ -85,6 +86,16 @@ func (r *run) ask(ctx context.Context, plan *sandbox.Plan, message string) ([]sa
 		answer.Files[i].Confirmed = choice.Confirmed || slices.Contains(question.Confirmed, choice.Path)
 	}
 	return answer.Files, nil
+}
+
+// mentionFailures keeps a person from taking a partial change for the whole job.
+func (r *run) mentionFailures() {
+	r.mu.Lock()
+	failed := len(r.result.Failed)
+	r.mu.Unlock()
+	if failed > 0 {
+		r.status(0, "left out of this change: %s that failed; the reasons come at the end", counted(failed, "item"))
+	}
 }
 
 // approvedByName lists the changes that Options.Approve names. A move needs both its ends named.

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -50,12 +52,8 @@ func askInputs(command *cobra.Command, where place, flags *runFlags, args []stri
 		}
 		var intent string
 		files, intent = args[:len(args)-1], args[len(args)-1]
-		if where.holds(intent) {
-			return fault.New(fault.Usage, "the intent comes last, and %s is a file", intent).WithHint("write: b3ubot ask %s", rightOrder(where, args))
-		}
-		if at := where.unquoted(args); at < len(files) {
-			return fault.New(fault.Usage, "%s isn't a file, and the intent must be one argument", args[at]).
-				WithHint("put it in quotes: b3ubot ask %s", shell.Show(append(args[:at:at], strings.Join(args[at:], " "))))
+		if err := where.misplacedIntent(args); err != nil {
+			return err
 		}
 		flags.give("intent", intent)
 	}
@@ -67,6 +65,25 @@ func askInputs(command *cobra.Command, where place, flags *runFlags, args []stri
 	}
 	return nil
 }
+
+// misplacedIntent refuses a last argument that can't have been meant as the whole intent, before a call is paid for.
+func (p place) misplacedIntent(args []string) error {
+	last := len(args) - 1
+	switch at := p.unquoted(args); {
+	case p.holds(args[last]):
+		return fault.New(fault.Usage, "the intent comes last, and %s is a file", args[last]).WithHint("write: b3ubot ask %s", rightOrder(p, args))
+	case at < last:
+		return fault.New(fault.Usage, "%s isn't a file, and the intent must be one argument", args[at]).
+			WithHint("put it in quotes: b3ubot ask %s", shell.Show(append(args[:at:at], strings.Join(args[at:], " "))))
+	case pathLike().MatchString(args[last]):
+		return fault.New(fault.Usage, "the intent comes last, and %s looks like a path", args[last]).
+			WithHint("add what to change, in quotes; if that is the intent, give it with --intent")
+	}
+	return nil
+}
+
+// pathLike matches one word with a slash, a star or a file's extension.
+var pathLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w./*-]*([/*][\w./*-]*|\.[A-Za-z]\w*)$`) })
 
 // unquoted finds where the loose words at the end of args begin: single words that name nothing and don't look like paths.
 func (p place) unquoted(args []string) int {

@@ -19,12 +19,13 @@ func (v *runView) conclude(result engine.Result, err error) error {
 	t.Progress(term.Progress{})
 	v.app.reported = true
 	for _, item := range result.Failed {
-		t.Warn(item.Item + " failed: " + briefly(item.Error))
+		reason, _, _ := strings.Cut(item.Error, "\n")
+		t.Warn(item.Item + " failed: " + reason)
 	}
 	if err != nil {
 		t.Error(err)
 	} else if len(result.Failed) > 0 && result.RunID != "" {
-		t.Status(0, "b3ubot resume goes on with the items that failed, and reuses the answers so far")
+		t.Status(0, "hint: b3ubot resume sends only the calls that got no answer; with --set NAME=VALUE it changes an input")
 	}
 	var printing error
 	if v.app.json {
@@ -44,16 +45,6 @@ func (v *runView) conclude(result engine.Result, err error) error {
 		return errSomeItems
 	}
 	return cmp.Or(err, printing)
-}
-
-// briefly keeps a reason's first line and the last few, where a failed command says what is wrong.
-func briefly(reason string) string {
-	const tail = 3
-	lines := strings.Split(strings.TrimRight(reason, "\n"), "\n")
-	if len(lines) > 2+tail {
-		lines = slices.Concat(lines[:1], []string{"... (--json has it all)"}, lines[len(lines)-tail:])
-	}
-	return strings.Join(lines, "\n  ")
 }
 
 // dollars shows cents, and fractions of them while they matter.
@@ -76,7 +67,7 @@ func closingLine(t *term.Terminal, result engine.Result, withheld string) string
 	add(len(result.Saved), "%d file(s) "+withheld)
 	add(len(result.Failed), "%d item(s) failed")
 	add(result.Reused, "%d answer(s) reused")
-	if result.Calls > 1 {
+	if result.Calls > 1 || result.Reused > 0 {
 		add(result.Calls, "%d call(s)")
 	}
 	switch usage := result.Usage; {
