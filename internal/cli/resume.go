@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -98,6 +100,10 @@ func unfinished(record *egress.Record) bool {
 func recipeOf(where place, record *egress.Record) (*engine.Recipe, error) {
 	if record.Recipe.Source != catalog.BuiltIn {
 		_, recipe, err := where.find(record.Recipe.Source)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fault.New(fault.Usage, "run %s can't be resumed: its recipe %s is gone", record.ID, record.Recipe.Source).
+				WithHint("put the recipe back, or name another run")
+		}
 		return recipe, err
 	}
 	found, err := catalog.Builtin(record.Recipe.Name)

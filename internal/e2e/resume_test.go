@@ -4,6 +4,8 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"sync"
 	"syscall"
@@ -11,11 +13,12 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/b3ubot/b3ubot/internal/testserver"
 )
 
-// migration is one of five files, with a model that counts the answers that it gives for each.
+// migration has five files, and a model that counts the answers that it gives for each.
 type migration struct {
 	*user
 	stalled chan struct{}
@@ -202,4 +205,13 @@ func TestParallelFlagReplacesTheRecipes(t *testing.T) {
 	p.wait(130)
 	assert.Len(t, server.Requests(), 10)
 	assert.ElementsMatch(t, receivedBodies(server), u.recordedBodies())
+}
+
+func TestResumeOfARecipeThatIsGone(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, files{"r.yaml": "steps:\n  - call: Hello\n"})
+	u.use("openai", testserver.Start(reject))
+	id := u.report(1, "run", "r.yaml").RunID
+	require.NoError(t, os.Remove(filepath.Join(u.dir, "r.yaml")))
+	assert.Regexp(t, "run "+id+" can't be resumed: .*r.yaml is gone\nhint: ", u.run(2, "resume").stderr)
 }
