@@ -45,7 +45,7 @@ type callUsage struct {
 }
 
 func callAction() engine.Action {
-	return engine.Define(engine.Spec{Name: "call", Doc: "Ask the model, and stage the changes that it makes.", Effects: engine.Sends}, runCall)
+	return engine.Define(engine.Spec{Name: "call", Doc: "Asks the model, and stages the changes that it makes.", Effects: engine.Sends}, runCall)
 }
 
 func runCall(ctx context.Context, step *engine.Step, args callArgs) (callResult, error) {

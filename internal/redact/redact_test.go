@@ -124,6 +124,19 @@ func TestRestoreRefusesDamagedPlaceholders(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestAPlaceholderWithoutItsIDCannotReplaceASecret(t *testing.T) {
+	r := New(Options{})
+	before := "key = " + token(1) + "\n"
+	sent, _ := r.Redact("a", before)
+
+	_, _, err := r.Restore("key = [REDACTED]\n", before)
+	require.ErrorContains(t, err, "[REDACTED] looks like the placeholder")
+
+	restored, _, err := r.Restore(sent+"log([REDACTED])\n", before)
+	require.NoError(t, err)
+	assert.Equal(t, before+"log([REDACTED])\n", restored)
+}
+
 func TestTheUsersOwnLookalikesRoundTrip(t *testing.T) {
 	r := New(Options{})
 	pasted, _ := r.Redact("a", token(1))

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,7 +68,7 @@ func (r *Redactor) Restore(text, before string) (restored string, secrets []stri
 	if restored = text; at > 0 {
 		restored = b.String() + text[at:]
 	}
-	if stray := firstStray(restored, before); stray != "" {
+	if stray := cmp.Or(firstStray(restored, before), r.shortened(restored, before)); stray != "" {
 		return "", nil, fault.New(fault.Failed, "%s looks like the placeholder of a secret, but is changed or unknown", stray).
 			WithHint("copy each [REDACTED-...] placeholder exactly as it was given, or leave it out")
 	}
@@ -93,6 +94,20 @@ func firstStray(text, before string) string {
 	for _, match := range lookalike().FindAllString(text, -1) {
 		if !own[match] {
 			return match
+		}
+	}
+	return ""
+}
+
+// shortened gives a placeholder that has lost its id. Code may well hold such
+// text, so it counts only if it is new, and a secret of before is gone.
+func (r *Redactor) shortened(text, before string) string {
+	for _, mark := range []string{"[REDACTED]", "[REDACTED-...]"} {
+		if strings.Count(text, mark) > strings.Count(before, mark) {
+			_, held := r.Redact("", before)
+			if slices.ContainsFunc(held, func(f Finding) bool { return !strings.Contains(text, before[f.Start:f.End]) }) {
+				return mark
+			}
 		}
 	}
 	return ""

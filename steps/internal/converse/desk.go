@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"strings"
 
 	"github.com/b3ubot/b3ubot/sandbox"
+	"github.com/b3ubot/b3ubot/steps/internal/elision"
 	"github.com/b3ubot/b3ubot/steps/internal/reply"
 )
 
@@ -35,7 +37,30 @@ func (d desk) apply(ctx context.Context, blocks []reply.Block) error {
 			return misfit(ctx, err, d.quotedBy(block.Path, block.Op == reply.Edit, err))
 		}
 	}
+	if err := d.checkCarried(ctx, blocks); err != nil {
+		return err
+	}
 	return d.view.Merge(trial.view)
+}
+
+// checkCarried finds a placeholder in a file that takes the place of deleted ones, as in a rename or a split.
+func (d desk) checkCarried(ctx context.Context, blocks []reply.Block) error {
+	var lost strings.Builder
+	deleted := map[string]bool{}
+	for _, block := range blocks {
+		if block.Op == reply.Delete {
+			lost.WriteString(d.text(block.Path) + "\n")
+			deleted[block.Path] = true
+		}
+	}
+	for _, block := range blocks {
+		if len(deleted) > 0 && block.Op == reply.Write && (deleted[block.Path] || !d.exists(ctx, block.Path)) {
+			if line, found := elision.Find(block.Path, lost.String(), block.New); found {
+				return dropsCode(block.Path, line)
+			}
+		}
+	}
+	return nil
 }
 
 func (d desk) applyBlock(ctx context.Context, block reply.Block) error {

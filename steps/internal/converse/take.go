@@ -36,6 +36,8 @@ func (c *conversation) take(ctx context.Context, text string) (Result, error) {
 	switch {
 	case len(result.Changed) > 0 && r.remark != "" && c.Schema == nil:
 		c.step.Remark(r.remark)
+	case r.answer && c.Format == prompt.Whole:
+		c.step.Status(0, "the reply is an answer, so "+c.task.Edit[0].Path+" is unchanged")
 	case r.answer:
 		c.step.Status(0, "the reply is an answer, so "+c.task.Edit[0].Path+" is unchanged; --format whole takes a reply as the file's new content")
 	}
@@ -57,13 +59,31 @@ func (c *conversation) read(raw string) (reading, error) {
 	case err != nil:
 		return reading{}, outOfForm(err)
 	case len(parsed.Blocks) > 0:
-		return reading{text: parsed.Text, remark: parsed.Text, blocks: parsed.Blocks}, nil
+		return reading{text: parsed.Text, remark: parsed.Text, blocks: parsed.Blocks}, c.checkFences(parsed.Blocks)
 	case reply.HasBlock(text, c.shown()):
 		return reading{}, outOfForm(errors.New("a block is out of form: each tag must stand alone on its line, and be named like <write_file" + c.task.Suffix + ` path="...">`))
 	case usedTools || c.Schema != nil || len(c.task.Edit) != 1:
 		return plain, nil
 	}
 	return c.readWhole(raw, plain)
+}
+
+// checkFences looks at a file only if the model has seen it whole, as it must have to replace it.
+func (c *conversation) checkFences(blocks []reply.Block) error {
+	for _, block := range blocks {
+		old := func() string {
+			if resolved, err := c.desk.view.Writable(block.Path); err == nil && c.desk.known[resolved].whole {
+				return c.desk.text(resolved)
+			}
+			return ""
+		}
+		if block.Op == reply.Write {
+			if err := reply.CheckBlock(block.Path, block.New, old); err != nil {
+				return outOfForm(err)
+			}
+		}
+	}
+	return nil
 }
 
 // shown is all that the model has been given to quote from.
@@ -81,17 +101,21 @@ func (c *conversation) shown() string {
 func (c *conversation) readWhole(raw string, r reading) (reading, error) {
 	old := c.task.Edit[0]
 	var file reply.File
-	isVersion := c.Format == prompt.Whole
+	var isVersion bool
 	switch c.Format {
 	case prompt.Whole:
-		if file = reply.Whole(raw, old.Content); strings.TrimSpace(file.Content) == "" {
+		if file, isVersion = reply.Whole(old.Path, raw, old.Content); isVersion && strings.TrimSpace(file.Content) == "" {
 			return reading{}, emptyReply()
 		}
 	case prompt.Auto:
 		file, isVersion = reply.Version(raw, old.Content)
 	}
-	if r.answer = !isVersion; isVersion {
-		r.remark, r.blocks = file.Remark, []reply.Block{{Op: reply.Write, Path: old.Path, New: file.Content}}
+	if r.answer = !isVersion; r.answer {
+		return r, nil
 	}
+	if err := reply.CheckBare(old.Path, file.Content, old.Content); err != nil {
+		return reading{}, &miss{message: err.Error(), hint: "try --format edits, or another --model"}
+	}
+	r.remark, r.blocks = file.Remark, []reply.Block{{Op: reply.Write, Path: old.Path, New: file.Content}}
 	return r, nil
 }

@@ -25,7 +25,7 @@ const blockRules = `You change files in the user's project by writing blocks in 
 I used math.pi, added a test and removed the unused constants.
 %[1]s
 - Each tag stands alone on its line. What is between tags is taken literally: no escaping, no code fences, no line numbers.
-- edit_file%[2]s replaces old_string%[2]s with new_string%[2]s. Copy old_string%[2]s exactly from the file, indentation included, with just enough lines to match one place only. Use one block for each place; they apply in order.
+- edit_file%[2]s replaces old_string%[2]s with new_string%[2]s. Copy old_string%[2]s exactly from the file, indentation included, with just enough lines to match one place only. Use one block for each place; they apply in order. To remove lines, keep a line beside them in both.
 - write_file%[2]s creates a file or replaces all of it, so it holds every line.
 - Paths are relative to the project's root.
 - If the user asks a question, or nothing needs to change, just answer, with no block.`

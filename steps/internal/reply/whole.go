@@ -18,10 +18,20 @@ type File struct {
 }
 
 // Whole takes a reply, less a leading <think> section and one enclosing
-// fence, as the new version of a file that holds old.
-func Whole(text, old string) File {
-	file, _ := whole(text, old)
-	return file
+// fence, as the new version of the file name, which holds old. Only a reply
+// that is all talk, such as a refusal, is no version.
+func Whole(name, text, old string) (File, bool) {
+	file, wasFenced := whole(text, old)
+	if wasFenced {
+		return file, true
+	}
+	if isOnlyTalk(name, file.Content, old) {
+		return File{}, false
+	}
+	if cut, ok := cutFence(file.Content); ok && presents(name, cut, old) {
+		return File{Content: cut.inside, Remark: cut.words()}, true
+	}
+	return file, true
 }
 
 // Version is [Whole] for a reply that may as well be an answer. It is a
@@ -33,7 +43,7 @@ func Version(text, old string) (File, bool) {
 		return File{}, false
 	case strings.TrimSpace(old) == "": // nothing to compare, so only a fence tells a file from an answer
 		return file, wasFenced
-	case !wasFenced && isAnswer(file.Content, old):
+	case !wasFenced && (isAnswer(file.Content, old) || isOnlyTalk("", file.Content, old)):
 		return File{}, false
 	}
 	return file, share(old, file.Content) >= 0.5
@@ -44,13 +54,30 @@ func whole(text, old string) (file File, wasFenced bool) {
 	if rest := StripThink(text); !thinks(old) || thinks(rest) {
 		text = rest
 	}
+	text = unwrap(text, old)
 	if cut, ok := cutFence(text); ok && encloses(cut, text, old) {
-		return File{Content: cut.inside, Remark: cut.words()}, true
+		return File{Content: unwrap(cut.inside, old), Remark: cut.words()}, true
+	}
+	if trimBlankLines(old) == old { // servers leave blank lines where they took out the reasoning
+		text = trimBlankLines(text)
 	}
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
 	return File{Content: text}, false
+}
+
+// unwrap drops the <file> tags that old was shown in, if a reply echoes them.
+func unwrap(text, old string) string {
+	open, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	name, _, hasPath := strings.Cut(open, " path=")
+	if !hasPath || strings.TrimRight(name, "_0123456789") != "<file" || strings.HasPrefix(firstLine(old), name) {
+		return text
+	}
+	if inside, closed := strings.CutSuffix(rest, "</"+name[1:]+">"); closed {
+		return inside
+	}
+	return text
 }
 
 // encloses tells a fence around the file from one that is part of it.
@@ -64,6 +91,15 @@ func encloses(cut fenced, text, old string) bool {
 	inside := share(old, cut.inside)
 	return inside >= 0.5 && !sharesLine(old, cut.words()) && !isExcerpt(cut.inside, old) &&
 		(!hasFence(old) || inside >= share(old, text))
+}
+
+// presents tells whether a fence is offered as the file, however little of old it keeps.
+func presents(name string, cut fenced, old string) bool {
+	if isFence(firstLine(old)) || sharesLine(old, cut.words()) {
+		return false
+	}
+	before := contentLines(cut.before)
+	return len(before) == 0 && !isDocument(name) || len(before) == 1 && hasLeadIn(name, before[0], old)
 }
 
 // isAnswer recognises prose that holds much of a file only by quoting it.
@@ -105,7 +141,7 @@ func hasFence(text string) bool {
 
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return line
+	return strings.TrimSpace(line)
 }
 
 // share is how much of old, which isn't blank, text keeps: from 0 to 1.

@@ -30,7 +30,9 @@ func TestWhole(t *testing.T) {
 		"the file opens with one":    {"<think>a</think>\nx\n", "<think>b</think>\nx\n", "<think>b</think>\nx\n"},
 		"a new README":               {"", readme, readme},
 	} {
-		assert.Equal(t, c.want, Whole(c.text, c.old).Content, name)
+		file, ok := Whole("README", c.text, c.old)
+		assert.True(t, ok, name)
+		assert.Equal(t, c.want, file.Content, name)
 	}
 }
 
@@ -60,6 +62,7 @@ func TestAnswersAreNoVersion(t *testing.T) {
 	for name, c := range map[string]struct{ old, text string }{
 		"a refusal":               {greet, "I can't help with that"},
 		"a refusal to create":     {"", "I can't help with that"},
+		"a refusal in its words":  {"help with\n", "I can't help with that"},
 		"a description":           {greet, "The function greet takes a name and will return Hello, name."},
 		"a sentence that quotes":  {"x = 1\n", "The file sets x = 1 and nothing else."},
 		"less than half":          {long, "a = 1\nb = 2\ng = 7\n"},

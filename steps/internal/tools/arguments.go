@@ -7,8 +7,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/shape"
@@ -64,25 +62,4 @@ func describe(t reflect.Type) string {
 		return "a list"
 	}
 	return "a whole number"
-}
-
-// Summary is a model's call on one line, for a person: its name and the
-// arguments that say where it acts.
-func Summary(name string, arguments json.RawMessage) string {
-	var given map[string]any
-	_ = json.Unmarshal(arguments, &given) // arguments that don't parse are left out
-	words := []string{name}
-	for _, key := range []string{"pattern", "path", "to", "root_dir", "glob", "base"} {
-		text, _ := given[key].(string)
-		if key == "pattern" && text != "" || strings.ContainsAny(text, " \n") {
-			text = strconv.Quote(fmt.Sprintf("%.80s", text))
-		}
-		if text != "" {
-			words = append(words, fmt.Sprintf("%.200s", text))
-		}
-	}
-	if offset, _ := given["offset"].(float64); offset > 0 {
-		words = append(words, fmt.Sprintf("from %.0f", offset))
-	}
-	return strings.Join(words, " ")
 }

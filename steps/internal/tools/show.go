@@ -13,7 +13,7 @@ import (
 // A model copies anchors from these results, so a file's text stands in them
 // as it is, with no escaping. None is empty, which some providers refuse.
 
-func showListing(_ sandbox.ListDirArgs, r sandbox.ListDirResult) Result {
+func showListing(r sandbox.ListDirResult) Result {
 	var lines []string
 	for _, entry := range r.Entries {
 		switch entry.Type {
@@ -31,13 +31,13 @@ func showListing(_ sandbox.ListDirArgs, r sandbox.ListDirResult) Result {
 	return Result{Text: strings.Join(lines, "\n") + note(r.Truncated, "some entries are left out; list a subfolder")}
 }
 
-func showPage(_ sandbox.ReadFileArgs, r sandbox.ReadFileResult) Result {
+func showPage(r sandbox.ReadFileResult) Result {
 	page := Page{From: r.Offset, To: r.NextOffset, Last: !r.Truncated}
 	return showStretch(r.Path, r.Content, page, fmt.Sprintf("bytes %d to %d of %d", r.Offset, r.Offset+len(r.Content), r.TotalSize))
 }
 
 // showChunks joins the chunks: a mark between them would pass for the file's text.
-func showChunks(_ sandbox.ReadChunksArgs, r sandbox.ReadChunksResult) Result {
+func showChunks(r sandbox.ReadChunksResult) Result {
 	text := strings.Join(r.Chunks, "")
 	page := Page{InRunes: true, From: r.NextOffset - utf8.RuneCountInString(text), To: r.NextOffset, Last: !r.Truncated}
 	return showStretch(r.Path, text, page, fmt.Sprintf("characters %d to %d", page.From, page.To))
@@ -50,7 +50,7 @@ func showStretch(path, text string, page Page, extent string) Result {
 	return Result{Text: shown, Sources: []string{path}, Quotes: []string{text}, Page: &page}
 }
 
-func showMatches(_ sandbox.SearchFilesArgs, r sandbox.SearchFilesResult) Result {
+func showMatches(r sandbox.SearchFilesResult) Result {
 	if len(r.Matches) == 0 {
 		return Result{Text: "(no matches)"}
 	}
@@ -68,27 +68,27 @@ func showMatches(_ sandbox.SearchFilesArgs, r sandbox.SearchFilesResult) Result 
 	return result
 }
 
-func showWrite(_ sandbox.WriteFileArgs, r sandbox.WriteFileResult) Result {
+func showWrite(r sandbox.WriteFileResult) Result {
 	if r.Created {
 		return Result{Text: "created " + r.Path}
 	}
 	return Result{Text: "replaced " + r.Path}
 }
 
-func showEdit(_ sandbox.EditFileArgs, r sandbox.EditFileResult) Result {
+func showEdit(r sandbox.EditFileResult) Result {
 	text := fmt.Sprintf("edited %s at line %s; there it now reads:\n%s", r.Path, strings.Trim(fmt.Sprint(r.Lines), "[]"), r.Snippet)
 	return Result{Text: text, Sources: []string{r.Path}, Quotes: []string{r.Snippet}}
 }
 
-func showDelete(_ sandbox.DeleteFileArgs, r sandbox.DeleteFileResult) Result {
+func showDelete(r sandbox.DeleteFileResult) Result {
 	return Result{Text: "deleted " + r.Path}
 }
 
-func showMove(_ sandbox.MoveFileArgs, r sandbox.MoveFileResult) Result {
+func showMove(r sandbox.MoveFileResult) Result {
 	return Result{Text: "moved " + r.Path + " to " + r.To}
 }
 
-func showDiff(_ sandbox.GitDiffArgs, r sandbox.GitDiffResult) Result {
+func showDiff(r sandbox.GitDiffResult) Result {
 	if r.Text == "" {
 		return Result{Text: "(no changes)"}
 	}
@@ -97,7 +97,7 @@ func showDiff(_ sandbox.GitDiffArgs, r sandbox.GitDiffResult) Result {
 }
 
 // showJSON is for results that hold no file's text.
-func showJSON[A, R any](_ A, result R) Result {
+func showJSON[R any](result R) Result {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -54,7 +54,7 @@ type Page struct {
 
 func define[A, R any](
 	name string, effects engine.Effect,
-	run func(*sandbox.View, context.Context, A) (R, error), show func(A, R) Result, doc string,
+	run func(*sandbox.View, context.Context, A) (R, error), show func(R) Result, doc string,
 ) Tool {
 	action := func() engine.Action {
 		return engine.Define(engine.Spec{Name: name, Doc: doc, Effects: effects},
@@ -77,7 +77,7 @@ func define[A, R any](
 			if err != nil {
 				return Result{}, err
 			}
-			return show(args, result), nil
+			return show(result), nil
 		}}, nil
 	}
 	return Tool{Name: name, Stages: effects&engine.Stages != 0, Action: action, Spec: spec, Bind: bind}
