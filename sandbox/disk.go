@@ -41,7 +41,7 @@ func (w *Workspace) firstSeen(rel string) (stage.State, error) {
 		}
 		known, _ = w.seen.LoadOrStore(key, state)
 	}
-	return known.(stage.State), nil
+	return known, nil
 }
 
 // readDisk is the disk's state at a resolved path now. A link there isn't followed.
@@ -95,7 +95,7 @@ func (w *Workspace) openFile(rel string) (*os.File, error) {
 func (w *Workspace) editorConfig(rel string) (charset, newline string) {
 	return text.EditorConfig(rel, func(name string) []byte {
 		if known, ok := w.editorConfigs.Load(name); ok {
-			return known.([]byte)
+			return known
 		}
 		data := w.readEditorConfig(name)
 		w.editorConfigs.Store(name, data)

@@ -15,8 +15,8 @@ import (
 
 // File is a whole file as a model sees it.
 type File struct {
-	Path    string `json:"path" doc:"The path, relative to the workspace."`
-	Content string `json:"content" doc:"The text, as UTF-8 with LF and with secrets redacted."`
+	Path    string // relative to the workspace
+	Content string // UTF-8 with LF, its secrets redacted
 }
 
 // Read gives a whole text file. It guesses no other path: if the file is

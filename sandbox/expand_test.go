@@ -76,6 +76,21 @@ func (c countdown) Err() error {
 	return c.Context.Err()
 }
 
+func TestBracketsInAGlobMatchThatVeryName(t *testing.T) {
+	const page, test, all = "app/[id]/page.tsx", "app/[id]/page.test.tsx", "pages/[...all].tsx"
+	d := newDesk(t, layout{page: "x", test: "x", all: "x"})
+	v := d.view()
+	assert.Equal(t, []string{page}, d.expand(v, "app", "!app/[id]/*.test.tsx"))
+	assert.Equal(t, []string{test, page}, d.expand(v, ".", "![...all].tsx"))
+	assert.Equal(t, []string{page}, d.expand(v, "**/[id]/page.tsx"))
+	assert.Equal(t, []string{page}, d.expand(v.Narrow(sandbox.Permissions{Read: []string{"*/[id]/*", "!app/[id]/*.test.tsx"}}), "."))
+
+	found, err := v.SearchFiles(t.Context(), sandbox.SearchFilesArgs{Pattern: "x", Glob: "app/[id]/*.test.tsx"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{test}, found.Paths)
+	d.fails(failure(v.Expand(t.Context(), []string{"app/[id]/pag.tsx"})), fault.Usage, "doesn't exist", "did you mean "+page)
+}
+
 func TestAWalkStopsWhenInterrupted(t *testing.T) {
 	files, _ := manyFiles(200)
 	d := newDesk(t, files)

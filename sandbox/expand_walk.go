@@ -28,7 +28,7 @@ func (x *expansion) addGlob(ctx context.Context, pattern string) error {
 	}
 	glob := norm.NFC.String(path.Join(names[literal:]...))
 	switch {
-	case !strings.ContainsAny(pattern, "*?") && checkGlob(glob) != nil:
+	case !isGlob(glob), !strings.ContainsAny(pattern, "*?") && checkGlob(glob) != nil:
 		return x.view.missing(ctx, pattern)
 	case base.Type != gate.Dir:
 		return x.noMatch(ctx, pattern, base, "")

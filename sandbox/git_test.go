@@ -312,3 +312,36 @@ func TestGitLog(t *testing.T) {
 	subjects, _ = log("sub", GitLogArgs{})
 	assert.Equal(t, []string{"Größe", "first"}, subjects)
 }
+
+func TestGitDiffInAMergeConflict(t *testing.T) {
+	f := newGitFixture(t, map[string]string{"a": "base\n"})
+	f.git("checkout", "-q", "-b", "theirs")
+	f.commit("theirs", map[string]string{"a": "theirs\n"})
+	f.git("checkout", "-q", "main")
+	f.commit("ours", map[string]string{"a": "ours\n"})
+	f.git("read-tree", "-m", "main~", "main", "theirs")
+	f.git("checkout", "--conflict=merge", "--", "a")
+
+	assert.Contains(t, f.diff(f.view("."), GitDiffArgs{}).Text, "+<<<<<<< ours\n ours\n+=======\n+theirs\n")
+	assert.Equal(t, "diff --git a/a b/a\nThe file has unresolved conflicts\n", f.diff(f.view("."), GitDiffArgs{Cached: true}).Text)
+}
+
+func TestGitDiffNamesASubmoduleAndShowsNothingInIt(t *testing.T) {
+	f := newGitFixture(t, map[string]string{"a": "a\n"})
+	sub := &gitFixture{T: t, dir: filepath.Join(f.dir, "sub")}
+	f.git("init", "-q", "sub")
+	says := func(want string) {
+		t.Helper()
+		assert.Equal(t, want, strings.TrimPrefix(f.diff(f.view("."), GitDiffArgs{}).Text, "diff --git a/sub b/sub\n"))
+	}
+	sub.commit("first", map[string]string{"s": "1\n"})
+	f.git("add", "sub")
+	says("The submodule was added\n")
+	f.commit("second", nil)
+	sub.write(map[string]string{"s": "2\n"})
+	says("")
+	sub.commit("second", nil)
+	says("The submodule is at another commit\n")
+	f.git("rm", "-q", "-f", "--cached", "sub")
+	says("The submodule was removed\n")
+}

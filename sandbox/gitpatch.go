@@ -89,8 +89,13 @@ func (d gitDiffer) patch(change git.Change) (gitPatch, error) {
 	if change.Conflicted {
 		return patch.noting("The file has unresolved conflicts"), nil
 	}
-	if change.Old.IsSubmodule() || change.New.IsSubmodule() {
-		return patch.noting("The submodule changed"), nil
+	switch was, is := change.Old.IsSubmodule(), change.New.IsSubmodule(); {
+	case was && is:
+		return patch.noting("The submodule is at another commit"), nil
+	case was:
+		return patch.noting("The submodule was removed"), nil
+	case is:
+		return patch.noting("The submodule was added"), nil
 	}
 	before, oldErr := d.content(change.Old)
 	after, newErr := d.content(change.New)

@@ -26,7 +26,7 @@ const (
 type ListDirArgs struct {
 	Path          string `json:"path" default:"." effect:"read" doc:"The folder, relative to the workspace."`
 	MaxDepth      int    `json:"max_depth" default:"2" doc:"How many levels to list; 1 is the folder's own entries."`
-	ExcludeHidden *bool  `json:"exclude_hidden" default:"true" doc:"Leave out names that start with a dot."`
+	ExcludeHidden *bool  `json:"exclude_hidden" default:"true" doc:"Whether to leave out names that start with a dot."`
 }
 
 // ListDirResult is the result of [View.ListDir].

@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,7 +23,7 @@ import (
 type SearchFilesArgs struct {
 	Pattern string `json:"pattern" required:"true" doc:"An RE2 regular expression, matched against each line; (?i) ignores case."`
 	RootDir string `json:"root_dir" default:"." effect:"read" doc:"The folder or file to search."`
-	Glob    string `json:"glob" doc:"Search only files that match, such as *.go; a leading ! leaves those out instead."`
+	Glob    string `json:"glob" doc:"The files to search, such as *.go; a leading ! leaves those out instead."`
 }
 
 // SearchFilesResult is the result of [View.SearchFiles].
@@ -71,7 +70,7 @@ type searcher struct {
 	pattern *search.Pattern
 	most    int
 	tour    tour
-	done    sync.Map // path -> []search.Hit
+	done    table[string, []search.Hit] // by path
 }
 
 // candidates lists, in order, the files whose raw bytes don't rule a match out.
@@ -162,7 +161,7 @@ func (s *searcher) searchAll(ctx context.Context, files []string) ([][]search.Hi
 // hits searches one file, once. One that can't be searched is counted.
 func (s *searcher) hits(ctx context.Context, path string) []search.Hit {
 	if known, ok := s.done.Load(path); ok {
-		return known.([]search.Hit)
+		return known
 	}
 	hits, err := s.searchFile(ctx, path)
 	if errors.Is(err, text.ErrBinary) {

@@ -2,6 +2,8 @@ package sandbox_test
 
 import (
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -154,4 +156,19 @@ func TestAMoveDoesNotShakeOffARuleForThatKindOfFile(t *testing.T) {
 	v := d.view()
 	require.NoError(t, tryMove(v, "main.tf", "notes.txt"))
 	assert.NotContains(t, d.read(v, "notes.txt"), secret)
+}
+
+func TestAFileThatIsDeletedAndWrittenAgainKeepsItsForm(t *testing.T) {
+	d := newDesk(t, layout{"run.bat": "\ufeffa\r\nb\r\n", "same": "a\n", "logo": "\x00"})
+	require.NoError(t, os.Chmod(filepath.Join(d.root, "run.bat"), 0o755))
+	v := d.view()
+	for path, content := range map[string]string{"run.bat": "a\nc\n", "same": "a\n", "logo": "text\n"} {
+		require.NoError(t, failure(v.DeleteFile(t.Context(), sandbox.DeleteFileArgs{Path: path})))
+		d.write(v, path, content)
+	}
+	changes := d.changes(v)
+	assert.Len(t, changes, 2)
+	assert.Equal(t, "\ufeffa\r\nc\r\n", string(changes["run.bat"].After))
+	assert.Equal(t, changes["run.bat"].BeforeMode, changes["run.bat"].AfterMode)
+	assert.Equal(t, "text\n", string(changes["logo"].After))
 }

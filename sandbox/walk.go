@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
@@ -88,16 +87,4 @@ func (v *View) shows(t *tour, entry walk.Entry) (bool, error) {
 func (v *View) reaches(link string) bool {
 	_, err := v.pass(link, gate.Request{})
 	return err == nil
-}
-
-// gathered is a list that the goroutines of a walk add to.
-type gathered[T any] struct {
-	mu    sync.Mutex
-	items []T
-}
-
-func (g *gathered[T]) add(item T) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.items = append(g.items, item)
 }

@@ -13,10 +13,8 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 
 	"github.com/b3ubot/b3ubot/internal/config"
@@ -42,26 +40,6 @@ type Options struct {
 	Report   func(Event) // may be nil; called from any goroutine
 }
 
-// EventKind tells what an [Event] is about.
-type EventKind int
-
-// The kinds of event.
-const (
-	Read     EventKind = iota // a file's content entered the run; SHA256 may be empty for a part
-	Redacted                  // a secret at Path and Line matched Rule
-	Notice                    // Text is a line for the user
-)
-
-// Event is something that a run should record or show.
-type Event struct {
-	Kind   EventKind
-	Path   string
-	SHA256 string
-	Rule   string
-	Line   int
-	Text   string
-}
-
 // Workspace is a folder opened for one run. It is safe for goroutines.
 type Workspace struct {
 	opts     Options  // Root is absolute and free of links; Home is absolute
@@ -72,12 +50,12 @@ type Workspace struct {
 	redactor *redact.Redactor
 	top      *View
 
-	seen     sync.Map // key -> stage.State: the disk when the run first looked
-	created  sync.Map // keys of the files that this run's commits created
-	reported sync.Map // events that are reported only once
-	patterns sync.Map // policy's redact patterns that the redactor has
+	seen     table[string, stage.State] // by key: the disk when the run first looked
+	created  table[string, bool]        // keys of the files that this run's commits created
+	reported table[Event, bool]         // events that are reported only once
+	patterns table[string, bool]        // policy's redact patterns that the redactor has
 
-	editorConfigs sync.Map                 // path -> []byte
+	editorConfigs table[string, []byte]    // by path
 	paged         atomic.Pointer[document] // the last one, since its next page is likely to be asked for
 
 	commits  commitState
@@ -197,26 +175,4 @@ func (w *Workspace) MaySend() (Budget, error) {
 		budget.CostRule = limits.CostRule.String()
 	}
 	return budget, nil
-}
-
-func (w *Workspace) report(event Event) {
-	if w.opts.Report != nil {
-		w.opts.Report(event)
-	}
-}
-
-func (w *Workspace) reportOnce(event Event) {
-	if _, again := w.reported.LoadOrStore(event, true); !again {
-		w.report(event)
-	}
-}
-
-// noteRead reports that a file's content entered the run. The hash is "" for a part of it.
-func (w *Workspace) noteRead(path, sha256 string) {
-	w.reportOnce(Event{Kind: Read, Path: path, SHA256: sha256})
-}
-
-// notice reports a line for the user.
-func (w *Workspace) notice(format string, args ...any) {
-	w.report(Event{Kind: Notice, Text: fmt.Sprintf(format, args...)})
 }

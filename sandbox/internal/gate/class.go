@@ -84,6 +84,9 @@ func secretRule(p string, isDir bool) string {
 // IsSecret reports whether a file's path alone puts it in the Secret class.
 func IsSecret(p string) bool { return secretRule(p, false) != "" }
 
+// IsSecretName reports whether a file or folder of that name is Secret wherever it lies.
+func IsSecretName(name string, isDir bool) bool { return secretRule(name, isDir) != "" }
+
 func secretFolder(name string) bool {
 	return name == ".git" || name == ".ssh" || name == ".aws" || name == ".gnupg" || name == ".kube"
 }

@@ -1,7 +1,9 @@
 package gate
 
 import (
+	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -38,6 +40,16 @@ func cleanGlobs(globs []string) []string {
 	return clean
 }
 
+// ReadKey is the same for rights that limit reading by the same globs, and "" for those that don't limit it.
+func (r *Rights) ReadKey() (key string) {
+	for ; r != nil; r = r.outer {
+		if r.read != nil {
+			key += fmt.Sprintf("%q", r.read)
+		}
+	}
+	return key
+}
+
 func (r *Rights) list(write bool) []string {
 	if write {
 		return r.write
@@ -69,6 +81,7 @@ func allows(globs []string, rel string, isDir bool) bool {
 
 // Covers reports whether a glob matches rel or a folder above it.
 func Covers(glob, rel string) bool {
+	glob = spelledOut(glob, rel)
 	for ; rel != "." && rel != "/"; rel = path.Dir(rel) {
 		if glob == rel || doublestar.MatchUnvalidated(glob, rel) {
 			return true
@@ -77,11 +90,28 @@ func Covers(glob, rel string) bool {
 	return glob == "."
 }
 
+// spelledOut escapes the parts of a glob that are names in rel, so that app/[id]/*.tsx covers what is in the folder [id].
+func spelledOut(glob, rel string) string {
+	if !strings.ContainsAny(glob, "[{") || !strings.ContainsAny(rel, "[{") {
+		return glob
+	}
+	parts, names := strings.Split(glob, "/"), strings.Split(rel, "/")
+	for i, part := range parts {
+		if strings.ContainsAny(part, "[{") && slices.Contains(names, part) {
+			parts[i] = escaper.Replace(part)
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+var escaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+
 // MayHold reports whether a glob could match something beneath a folder. It errs towards yes.
 func MayHold(glob, dir string) bool {
 	if dir == "." || strings.HasPrefix(glob, dir+"/") {
 		return true
 	}
+	glob = spelledOut(glob, dir)
 	for name := range strings.SplitSeq(dir, "/") {
 		head, rest, more := strings.Cut(glob, "/")
 		if strings.Contains(head, "**") || strings.Count(head, "{") != strings.Count(head, "}") {

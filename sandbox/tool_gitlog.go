@@ -16,13 +16,13 @@ const (
 	modelLogMessage = 2000 // bytes of a subject or a body
 )
 
-// GitLogArgs selects commits.
+// GitLogArgs are the arguments of [View.GitLog].
 type GitLogArgs struct {
-	Base     string `json:"base" doc:"List only the commits that came after this branch, tag or commit."`
+	Base     string `json:"base" doc:"A branch, tag or commit. Only the commits after it are listed."`
 	MaxCount int    `json:"max_count" doc:"The most commits to list."`
 }
 
-// GitLogResult is a part of the history.
+// GitLogResult is the result of [View.GitLog].
 type GitLogResult struct {
 	Commits   []GitCommit `json:"commits" doc:"The commits, newest first."`
 	LastTag   string      `json:"last_tag" doc:"The nearest tag that HEAD descends from, or empty."`

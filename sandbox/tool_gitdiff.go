@@ -15,13 +15,13 @@ const (
 	modelDiffPaths = 1000
 )
 
-// GitDiffArgs says what to compare.
+// GitDiffArgs are the arguments of [View.GitDiff].
 type GitDiffArgs struct {
 	Base   string `json:"base" doc:"A branch, tag or commit. The diff starts at its merge base with HEAD." default:"HEAD"`
-	Cached bool   `json:"cached" doc:"Compare with git's index, not with the work tree."`
+	Cached bool   `json:"cached" doc:"Whether to compare with git's index, and not with the work tree."`
 }
 
-// GitDiffResult is what changed in the files that git tracks.
+// GitDiffResult is the result of [View.GitDiff].
 type GitDiffResult struct {
 	Text      string   `json:"text" doc:"The unified diff."`
 	Paths     []string `json:"paths" doc:"The files that changed; of a moved one, its new path."`
