@@ -9,30 +9,28 @@ import (
 
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/policy"
+	"github.com/b3ubot/b3ubot/internal/providers/known"
 	"github.com/b3ubot/b3ubot/internal/yamlx"
 )
-
-// ready are the providers that need no entry.
-var ready = []string{"mock", "claude-code", "anthropic", "openai", "ollama"}
 
 // CheckYAML checks what holds between the keys.
 func (c *Config) CheckYAML(n *yamlx.Node) fault.List {
 	mistakes := policy.CheckRegexps("not_secret", c.NotSecret)
-	known := slices.Clone(ready)
+	names := known.Names()
 	if entries := n.Get("providers"); entries != nil {
 		for _, entry := range entries.Pairs {
 			switch name := entry.Key.Text; {
-			case name == "mock":
+			case name == known.Mock:
 				mistakes = append(mistakes, fault.At(entry.Key.Pos, "the mock provider has no settings").WithHint("give this entry another name"))
-			case !slices.Contains(ready, name) && c.Providers[name].Type == "":
+			case !slices.Contains(known.Names(), name) && c.Providers[name].Type == "":
 				mistakes = append(mistakes, fault.At(entry.Key.Pos, "the provider %q has no type", name).
 					WithHint("add type: openai, anthropic or claude-code; most servers speak openai"))
 			}
-			known = append(known, entry.Key.Text)
+			names = append(names, entry.Key.Text)
 		}
 	}
-	if c.Provider != "" && !slices.Contains(known, c.Provider) {
-		mistakes = append(mistakes, fault.At(n.Get("provider").Pos, "unknown provider %q", c.Provider).WithHint("%s", fault.Suggest(c.Provider, known)))
+	if c.Provider != "" && !slices.Contains(names, c.Provider) {
+		mistakes = append(mistakes, fault.At(n.Get("provider").Pos, "unknown provider %q", c.Provider).WithHint("%s", fault.Suggest(c.Provider, names)))
 	}
 	return mistakes
 }

@@ -2,7 +2,6 @@ package providers
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/providers/known"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/claudecode"
 )
@@ -48,8 +48,8 @@ func (e *entry) checkClaude(ctx context.Context) error {
 		return fault.New(fault.Usage, "%s --version failed: %w", e.program, err).WithHint("install Claude Code again, or pick another provider with --provider")
 	}
 	e.version = strings.TrimSpace(string(printed))
-	if refusal, ok := errors.AsType[*pal.Error](claudecode.CheckVersion(e.version)); ok {
-		return fault.New(fault.Usage, "%w", refusal).WithHint("%s", refusal.Hint)
+	if refusal := known.RefuseClaude(e.version); refusal != nil {
+		return refusal
 	}
 	return nil
 }
@@ -57,7 +57,7 @@ func (e *entry) checkClaude(ctx context.Context) error {
 func (e *entry) claude() pal.Provider {
 	options := claudecode.Options{Program: e.program, Version: e.version, Getenv: e.claudeEnv}
 	if e.version == "" { // nothing will be sent, but a preview must still be built
-		options.Version = claudecode.MinVersion
+		options.Version = known.OldestClaude
 	}
 	return claudecode.New(options)
 }

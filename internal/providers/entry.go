@@ -2,15 +2,15 @@ package providers
 
 import (
 	"cmp"
-	"net"
 	"net/url"
 	"strings"
 
 	sdkanthropic "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/internal/config"
 	"github.com/b3ubot/b3ubot/internal/fault"
-	"github.com/b3ubot/b3ubot/pal/anthropic"
-	"github.com/b3ubot/b3ubot/pal/openai"
+	"github.com/b3ubot/b3ubot/internal/providers/known"
+	"github.com/b3ubot/b3ubot/pal"
 	"github.com/openai/openai-go/v3/shared"
 )
 
@@ -29,15 +29,15 @@ type entry struct {
 type builtIn struct{ kind, urlEnv, keyEnv, url, model string }
 
 var builtIns = map[string]builtIn{
-	Anthropic:  {Anthropic, "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", anthropic.DefaultURL, sdkanthropic.ModelClaudeSonnet5_5},
-	OpenAI:     {OpenAI, "OPENAI_BASE_URL", "OPENAI_API_KEY", openai.DefaultURL, shared.ChatModelGPT5_5},
-	Ollama:     {kind: OpenAI, urlEnv: "OLLAMA_HOST"},
-	ClaudeCode: {kind: ClaudeCode, urlEnv: "ANTHROPIC_BASE_URL", keyEnv: "ANTHROPIC_API_KEY"},
+	known.Anthropic:  {known.Anthropic, "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", known.AnthropicURL, sdkanthropic.ModelClaudeSonnet5_5},
+	known.OpenAI:     {known.OpenAI, "OPENAI_BASE_URL", "OPENAI_API_KEY", known.OpenAIURL, shared.ChatModelGPT5_5},
+	known.Ollama:     {kind: known.OpenAI, urlEnv: "OLLAMA_HOST"},
+	known.ClaudeCode: {kind: known.ClaudeCode, urlEnv: "ANTHROPIC_BASE_URL", keyEnv: "ANTHROPIC_API_KEY"},
 }
 
 func resolve(cfg *config.Config, name string, getenv func(string) string) (*entry, error) {
 	e := &entry{Provider: cfg.Providers[name], name: name, getenv: getenv}
-	usual, known := builtIns[name]
+	usual, isBuiltIn := builtIns[name]
 	e.Type = cmp.Or(e.Type, usual.kind)
 	service := builtIns[e.Type]
 	if service.kind == "" || service.kind != e.Type {
@@ -45,7 +45,7 @@ func resolve(cfg *config.Config, name string, getenv func(string) string) (*entr
 	}
 	source := "its base_url in config.yaml"
 	if e.BaseURL == "" {
-		if e.stock = known && e.Type == usual.kind; e.stock {
+		if e.stock = isBuiltIn && e.Type == usual.kind; e.stock {
 			service, source = usual, usual.urlEnv
 			e.BaseURL, e.APIKeyEnv = strings.TrimSpace(getenv(usual.urlEnv)), cmp.Or(e.APIKeyEnv, usual.keyEnv)
 		}
@@ -55,7 +55,7 @@ func resolve(cfg *config.Config, name string, getenv func(string) string) (*entr
 		e.key = strings.TrimSpace(getenv(e.APIKeyEnv)) // a pasted key often ends in a newline
 	}
 	switch {
-	case e.Type == ClaudeCode:
+	case e.Type == known.ClaudeCode:
 		e.program = findProgram(getenv)
 	case e.isOllama():
 		e.BaseURL = ollamaURL(e.BaseURL, e.stock)
@@ -67,25 +67,25 @@ func resolve(cfg *config.Config, name string, getenv func(string) string) (*entr
 	return e, nil
 }
 
-func (e *entry) isOllama() bool { return e.name == Ollama && e.Type == OpenAI }
+func (e *entry) isOllama() bool { return e.name == known.Ollama && e.Type == known.OpenAI }
 
 // missing names the first thing that a call would lack.
 func (e *entry) missing() error {
 	switch {
-	case e.Type == ClaudeCode && e.program == "":
+	case e.Type == known.ClaudeCode && e.program == "":
 		return fault.New(fault.Usage, "claude is not on PATH").WithHint("install Claude Code and log in, or pick another provider with --provider")
-	case e.Type == ClaudeCode && !e.stock && e.BaseURL != "" && e.key == "":
+	case e.Type == known.ClaudeCode && !e.stock && e.BaseURL != "" && e.key == "":
 		return fault.New(fault.Usage, "provider %q has no key, so claude would send its own login to %s", e.name, shown(e.BaseURL)).
 			WithHint("set %s", cmp.Or(e.APIKeyEnv, "a variable to any key for it, and name that as api_key_env in config.yaml"))
-	case e.Type == ClaudeCode && (e.APIKeyEnv == "" || e.APIKeyEnv == builtIns[ClaudeCode].keyEnv):
+	case e.Type == known.ClaudeCode && (e.APIKeyEnv == "" || e.APIKeyEnv == builtIns[known.ClaudeCode].keyEnv):
 		return nil // it has a login of its own
-	case e.key == "" && e.APIKeyEnv != "" && !isLoopback(e.BaseURL):
+	case e.key == "" && e.APIKeyEnv != "" && !egress.Local(pal.Endpoint{URL: e.BaseURL}):
 		return fault.New(fault.Usage, "%s is not set", e.APIKeyEnv).WithHint("set %s to your key for %s, or pick another provider with --provider", e.APIKeyEnv, e.name)
 	case e.key == "" && e.BaseURL != "" && e.BaseURL == builtIns[e.Type].url:
 		return fault.New(fault.Usage, "provider %q has no key", e.name).WithHint("name the variable that holds it as api_key_env in config.yaml")
 	case strings.ContainsFunc(e.key, func(r rune) bool { return r < ' ' || r > '~' }):
 		return fault.New(fault.Usage, "%s holds a character that no key has", e.APIKeyEnv).WithHint("set it again, as one line of plain text")
-	case e.Model == "" && e.Type != ClaudeCode && !e.isOllama():
+	case e.Model == "" && e.Type != known.ClaudeCode && !e.isOllama():
 		return fault.New(fault.Usage, "provider %q has no model", e.name).WithHint("pass --model NAME, or set its model in config.yaml")
 	}
 	return nil
@@ -94,11 +94,6 @@ func (e *entry) missing() error {
 func isHTTP(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
-}
-
-func isLoopback(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && (strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 // shown leaves out the parts of an address that may hold credentials.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/internal/config"
+	"github.com/b3ubot/b3ubot/internal/providers/known"
 	"github.com/b3ubot/b3ubot/internal/testserver"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/stretchr/testify/assert"
@@ -18,7 +19,7 @@ import (
 func openFile(t *testing.T, content string) (pal.Endpoint, error) {
 	file := filepath.Join(t.TempDir(), "my replies")
 	require.NoError(t, os.WriteFile(file, []byte(content), 0o600))
-	return Open(t.Context(), &config.Config{Provider: OpenAI}, Choice{MockFile: file, NeedKey: true}, getenv())
+	return Open(t.Context(), &config.Config{Provider: known.OpenAI}, Choice{MockFile: file, NeedKey: true}, getenv())
 }
 
 // asSaved is a file as it is, and as editors on Windows save it.
@@ -82,7 +83,7 @@ func converse(t *testing.T, endpoint pal.Endpoint) (replies []pal.Response, reco
 func TestARecordLargerThanAnyYAMLReplays(t *testing.T) {
 	server := testserver.Start(testserver.Reply{ToolCalls: []testserver.ToolCall{{Name: "read_file"}}}, testserver.Reply{Text: "done"})
 	defer server.Close()
-	live, err := Open(t.Context(), &config.Config{}, Choice{Provider: OpenAI, NeedKey: true}, getenv(server.Env()...))
+	live, err := Open(t.Context(), &config.Config{}, Choice{Provider: known.OpenAI, NeedKey: true}, getenv(server.Env()...))
 	require.NoError(t, err)
 	want, record := converse(t, live)
 	require.Greater(t, len(record), 1<<20)

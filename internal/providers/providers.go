@@ -11,19 +11,14 @@ import (
 
 	"github.com/b3ubot/b3ubot/internal/config"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/providers/known"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/anthropic"
 	"github.com/b3ubot/b3ubot/pal/openai"
 )
 
-// The providers that need no config. All but the mock and Ollama are also types of entry.
-const (
-	Mock       = "mock"
-	Anthropic  = "anthropic"
-	OpenAI     = "openai"
-	Ollama     = "ollama"
-	ClaudeCode = "claude-code"
-)
+// Mock is the provider that sends nothing.
+const Mock = known.Mock
 
 // Choice is what the command line says.
 type Choice struct {
@@ -35,7 +30,7 @@ type Choice struct {
 
 // Names lists the built-in providers, then the user's own.
 func Names(cfg *config.Config) []string {
-	names := []string{Mock, Anthropic, OpenAI, Ollama, ClaudeCode}
+	names := known.Names()
 	for _, name := range slices.Sorted(maps.Keys(cfg.Providers)) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -99,7 +94,7 @@ func (e *entry) prepare(ctx context.Context) error {
 		return err
 	}
 	switch {
-	case e.Type == ClaudeCode:
+	case e.Type == known.ClaudeCode:
 		return e.checkClaude(ctx)
 	case e.Model == "":
 		return e.listOllama(ctx)
@@ -113,9 +108,9 @@ func (e *entry) endpoint() pal.Endpoint {
 		endpoint.Price = &pal.Price{Input: e.Price.Input, Output: e.Price.Output}
 	}
 	switch e.Type {
-	case ClaudeCode:
+	case known.ClaudeCode:
 		endpoint.URL, endpoint.Provider = "", e.claude()
-	case Anthropic:
+	case known.Anthropic:
 		endpoint.Provider = anthropic.New(anthropic.Options{BaseURL: e.BaseURL, Key: e.key, KeyEnv: e.APIKeyEnv})
 	default:
 		endpoint.Provider = openai.New(openai.Options{BaseURL: e.BaseURL, Key: e.key, KeyEnv: e.APIKeyEnv})
@@ -142,7 +137,7 @@ func Inspect(cfg *config.Config, name string, getenv func(string) string) Status
 	}
 	e.choose("")
 	status := Status{Address: shown(e.BaseURL), Model: e.Model}
-	if e.Type == ClaudeCode {
+	if e.Type == known.ClaudeCode {
 		status.Address = e.program
 	}
 	if e.key != "" {

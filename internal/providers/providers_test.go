@@ -10,6 +10,7 @@ import (
 
 	"github.com/b3ubot/b3ubot/internal/config"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/providers/known"
 	"github.com/b3ubot/b3ubot/internal/testserver"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/stretchr/testify/assert"
@@ -130,13 +131,13 @@ func TestOllamaHostForms(t *testing.T) {
 		"box": "http://box:11434/v1", `"box:99"`: "http://box:99/v1", "::1": "http://[::1]:11434/v1", "http://[::1]": "http://[::1]/v1",
 		"https://box/a/": "https://box/a/v1", "http://box:99/v1": "http://box:99/v1", "ollama.com": "https://ollama.com/v1",
 	} {
-		assert.Equal(t, want, Inspect(&config.Config{}, Ollama, getenv("OLLAMA_HOST="+value)).Address, value)
+		assert.Equal(t, want, Inspect(&config.Config{}, known.Ollama, getenv("OLLAMA_HOST="+value)).Address, value)
 	}
 }
 
 func TestOllamaWithNoModelListsItsOwn(t *testing.T) {
 	server := testserver.Start(testserver.Reply{})
-	choice := Choice{Provider: Ollama, NeedKey: true}
+	choice := Choice{Provider: known.Ollama, NeedKey: true}
 	_, err := Open(t.Context(), &config.Config{}, choice, getenv(server.Env()...))
 	requireUsage(t, err, "installed: test-model; pass --model test-model")
 	server.Close()
@@ -150,9 +151,9 @@ func TestClaudeIsAskedForItsVersionOnlyBeforeRealCalls(t *testing.T) {
 	}
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "claude"), []byte("#!/bin/sh\necho 2.1.9 '(Claude Code)'\n"), 0o700))
-	_, err := Open(t.Context(), &config.Config{}, Choice{Provider: ClaudeCode}, getenv("PATH="+dir))
+	_, err := Open(t.Context(), &config.Config{}, Choice{Provider: known.ClaudeCode}, getenv("PATH="+dir))
 	require.NoError(t, err)
-	_, err = Open(t.Context(), &config.Config{}, Choice{Provider: ClaudeCode, NeedKey: true}, getenv("PATH="+dir))
+	_, err = Open(t.Context(), &config.Config{}, Choice{Provider: known.ClaudeCode, NeedKey: true}, getenv("PATH="+dir))
 	requireUsage(t, err, "claude update")
 
 	cfg := load(t, `providers: {own: {type: claude-code, base_url: "https://llm.example"}}`)
@@ -162,4 +163,12 @@ func TestClaudeIsAskedForItsVersionOnlyBeforeRealCalls(t *testing.T) {
 	own, err := resolve(cfg, "own", env)
 	require.NoError(t, err)
 	assert.Empty(t, own.claudeEnv("ANTHROPIC_API_KEY")+own.claudeEnv("CLAUDE_CODE_OAUTH_TOKEN"))
+}
+
+// vLLM, for one, prints its address as 0.0.0.0.
+func TestAServerOnThisMachineNeedsNoKey(t *testing.T) {
+	for _, host := range []string{"localhost", "127.0.0.1", "[::1]", "0.0.0.0"} {
+		status := Inspect(&config.Config{}, known.OpenAI, getenv("OPENAI_BASE_URL=http://"+host+":8000/v1"))
+		assert.Nil(t, status.Problem, host)
+	}
 }

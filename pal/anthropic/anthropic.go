@@ -13,19 +13,17 @@ import (
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/b3ubot/b3ubot/internal/providers/known"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 )
-
-// DefaultURL is Anthropic's own address.
-const DefaultURL = "https://api.anthropic.com"
 
 // defaultMaxTokens leaves room for reasoning and several whole files. The API demands a cap.
 const defaultMaxTokens = 32000
 
 // Options is all that the provider knows: it reads no variable and no file.
 type Options struct {
-	BaseURL string // empty means DefaultURL
+	BaseURL string // empty means Anthropic's own address
 	Key     string // empty sends none
 	KeyEnv  string // the variable to name when the key is rejected
 }
@@ -33,7 +31,7 @@ type Options struct {
 // New makes a provider.
 func New(options Options) pal.Provider {
 	// The SDK adds /v1 itself, and people used to other APIs type it.
-	options.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(options.BaseURL, DefaultURL), "/"), "/v1")
+	options.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(options.BaseURL, known.AnthropicURL), "/"), "/v1")
 	return &provider{options: options}
 }
 
@@ -54,8 +52,8 @@ type dialect struct {
 
 func (p *provider) Call(ctx context.Context, req pal.Request, wire pal.Wire) (pal.Response, error) {
 	first := dialect{maxTokens: defaultMaxTokens}
-	if known, ok := p.dialects.Load(req.Model); ok {
-		first = known.(dialect)
+	if last, ok := p.dialects.Load(req.Model); ok {
+		first = last.(dialect)
 	}
 	for d := first; ; {
 		resp, err := p.try(ctx, req, wire, d)

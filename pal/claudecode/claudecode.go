@@ -8,22 +8,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/b3ubot/b3ubot/internal/providers/known"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 )
 
-// MinVersion is the first version that can be told not to expand "@path" and
-// "/command" in a prompt. Older ones would send files from anywhere on the machine.
-const MinVersion = "2.1.248"
-
 // Options says which program to run.
 type Options struct {
 	Program string // its path; empty means "claude"
-	Version string // what "claude --version" printed; nothing is sent unless CheckVersion takes it
+	Version string // what "claude --version" printed; nothing is sent to one before 2.1.248
 	// Getenv supplies the few variables that the program may see: its login, proxies and the like.
 	Getenv func(string) string
 }
@@ -36,36 +31,11 @@ func New(options Options) pal.Provider {
 	return provider{options}
 }
 
-// CheckVersion takes what "claude --version" printed, and refuses a version before [MinVersion].
-func CheckVersion(printed string) error {
-	version := numbers(printed)
-	if version == nil {
-		return &pal.Error{Message: fmt.Sprintf("can't tell Claude Code's version from %q", adapt.Shorten(printed)), Hint: "check that claude --version works, or install Claude Code again"}
-	}
-	if slices.Compare(version, numbers(MinVersion)) < 0 {
-		return &pal.Error{
-			Message: fmt.Sprintf("this Claude Code (%d.%d.%d) would send any file that a text mentions as @path", version[0], version[1], version[2]),
-			Hint:    "run claude update to get " + MinVersion + " or later",
-		}
-	}
-	return nil
-}
-
-func numbers(printed string) []int {
-	for word := range strings.FieldsSeq(printed) {
-		var major, minor, patch int
-		if _, err := fmt.Sscanf(word, "%d.%d.%d", &major, &minor, &patch); err == nil {
-			return []int{major, minor, patch}
-		}
-	}
-	return nil
-}
-
 type provider struct{ options Options }
 
 func (p provider) Call(ctx context.Context, req pal.Request, wire pal.Wire) (pal.Response, error) {
-	if err := CheckVersion(p.options.Version); err != nil {
-		return pal.Response{}, err
+	if refusal := known.RefuseClaude(p.options.Version); refusal != nil {
+		return pal.Response{}, &pal.Error{Message: refusal.Message, Hint: refusal.Hint}
 	}
 	process := p.process(req)
 	process.Stdout = &progress{wire: wire}

@@ -67,7 +67,7 @@ func TestSuccessNeedsEverySignToAgree(t *testing.T) {
 		{1, with(`"is_error":false`, `"is_error":true,"api_error_status":401`), "not logged in"},
 		{2, success[:90], "exit code 2 and no result: why"},
 	} {
-		_, resp, err := call(t, Options{Version: MinVersion}, pal.Request{}, pal.Exit{Code: c.code, Stdout: []byte(c.stdout), Stderr: []byte("why\n")})
+		_, resp, err := call(t, Options{Version: "2.1.248"}, pal.Request{}, pal.Exit{Code: c.code, Stdout: []byte(c.stdout), Stderr: []byte("why\n")})
 		got := "stop " + resp.Stop
 		if err != nil {
 			got = err.Error()

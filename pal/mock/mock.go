@@ -8,11 +8,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/b3ubot/b3ubot/internal/providers/scripted"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 )
@@ -35,32 +35,22 @@ type ToolCall struct {
 // New answers each request with the first unused reply that matches it. When
 // all that match are used, the last of them repeats.
 func New(replies []Reply) pal.Provider {
-	s := &script{byPrompt: map[string][]*scripted{}}
+	s := &script{byPrompt: map[string][]*line{}}
 	for _, reply := range replies {
-		key := promptKey(reply.Prompt)
-		s.byPrompt[key] = append(s.byPrompt[key], &scripted{Reply: reply})
+		key := scripted.Key(reply.Prompt)
+		s.byPrompt[key] = append(s.byPrompt[key], &line{Reply: reply})
 	}
 	return s
 }
 
 type script struct {
 	mu       sync.Mutex
-	byPrompt map[string][]*scripted
+	byPrompt map[string][]*line
 }
 
-type scripted struct {
+type line struct {
 	Reply
 	used bool
-}
-
-// promptKey leaves out the final newline that YAML's block style and standard input add.
-func promptKey(prompt string) string { return strings.TrimRight(prompt, "\r\n") }
-
-func prompt(req pal.Request) string {
-	if len(req.Context) == 0 {
-		return ""
-	}
-	return promptKey(req.Context[0].Content)
 }
 
 func (s *script) Call(ctx context.Context, req pal.Request, wire pal.Wire) (pal.Response, error) {
@@ -69,19 +59,19 @@ func (s *script) Call(ctx context.Context, req pal.Request, wire pal.Wire) (pal.
 	}
 	reply := s.take(req)
 	if reply == nil {
-		hint := "add a reply with that prompt to the script, or " + realProvider
-		if len(s.byPrompt[prompt(req)]) > 0 {
-			hint = "the script has that prompt, but the request holds no reply's \"contains\" text; change that, or " + realProvider
+		hint := "add a reply with that prompt to the script, or " + scripted.RealProvider
+		if len(s.byPrompt[scripted.Prompt(req)]) > 0 {
+			hint = "the script has that prompt, but the request holds no reply's \"contains\" text; change that, or " + scripted.RealProvider
 		}
-		return pal.Response{}, unscripted(req, hint)
+		return pal.Response{}, scripted.NoReply(req, hint)
 	}
 	return reply.respond(req, wire), nil
 }
 
-func (s *script) take(req pal.Request) (last *scripted) {
+func (s *script) take(req pal.Request) (last *line) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, reply := range s.byPrompt[prompt(req)] {
+	for _, reply := range s.byPrompt[scripted.Prompt(req)] {
 		if !reply.fits(req) {
 			continue
 		}
@@ -106,24 +96,4 @@ func (r Reply) respond(req pal.Request, wire pal.Wire) pal.Response {
 	}
 	adapt.Progress(wire, r.Text)
 	return adapt.Finish(req, r.Text, calls, cmp.Or(r.Stop, pal.StopEnd), &pal.Usage{})
-}
-
-const realProvider = "pick a real model with --provider anthropic, openai, ollama or claude-code (b3ubot doctor shows which are ready)"
-
-func unscripted(req pal.Request, hint string) error {
-	return &pal.Error{Message: "the mock provider is scripted, not a model, and has no reply for " + describe(req), Hint: hint}
-}
-
-// describe names a request by the start of its prompt, and its first file.
-func describe(req pal.Request) string {
-	text := prompt(req)
-	if letters := []rune(text); len(letters) > 80 {
-		text = string(letters[:80]) + "..."
-	}
-	for _, entry := range req.Context {
-		if entry.Path != "" {
-			return fmt.Sprintf("%q on %s", text, entry.Path)
-		}
-	}
-	return fmt.Sprintf("%q", text)
 }

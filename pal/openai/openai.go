@@ -12,25 +12,23 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/b3ubot/b3ubot/internal/providers/known"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 )
 
-// DefaultURL is OpenAI's own address.
-const DefaultURL = "https://api.openai.com/v1"
-
 // Options is all that the provider knows: it reads no variable and no file.
 type Options struct {
-	BaseURL string // empty means DefaultURL
+	BaseURL string // empty means OpenAI's own address
 	Key     string // empty sends none
 	KeyEnv  string // the variable to name when the key is rejected
 }
 
 // New makes a provider.
 func New(options Options) pal.Provider {
-	options.BaseURL = cmp.Or(options.BaseURL, DefaultURL)
+	options.BaseURL = cmp.Or(options.BaseURL, known.OpenAIURL)
 	return &provider{options: options}
 }
 
@@ -80,8 +78,8 @@ func rejectsCap(err error) bool {
 // dialect starts other servers on max_tokens, because some, Ollama among them,
 // ignore the newer name without a word.
 func (p *provider) dialect(model string) dialect {
-	if known, ok := p.dialects.Load(model); ok {
-		return known.(dialect)
+	if last, ok := p.dialects.Load(model); ok {
+		return last.(dialect)
 	}
 	address, err := url.Parse(p.options.BaseURL)
 	return dialect{completionTokens: err == nil && strings.HasSuffix(address.Hostname(), "api.openai.com")}

@@ -67,7 +67,7 @@ func program(t *testing.T, r testserver.Reply) pal.Endpoint {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	return pal.Endpoint{Provider: claudecode.New(claudecode.Options{
-		Program: self, Version: claudecode.MinVersion, Getenv: func(name string) string { return env[name] },
+		Program: self, Version: "2.1.248", Getenv: func(name string) string { return env[name] },
 	})}
 }
 

@@ -94,7 +94,11 @@ func TestEveryPartOfARequestIsSentAndPreviewed(t *testing.T) {
 		}
 		_, body, err := egress.Preview(t.Context(), endpoint, req, nil)
 		require.NoError(t, err)
-		assert.Equal(t, got.attempts[0].Body, string(body))
+		var heading string
+		for name, content := range got.attempts[0].Files {
+			heading = "==> " + name + " <==\n" + content + "\n==> standard input <==\n"
+		}
+		assert.Equal(t, heading+got.attempts[0].Body, string(body))
 	})
 }
 

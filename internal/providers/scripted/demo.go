@@ -1,4 +1,4 @@
-package mock
+package scripted
 
 import (
 	"context"
@@ -22,20 +22,20 @@ func Demo() pal.Provider { return demo{} }
 
 type demo struct{}
 
-func (demo) Call(ctx context.Context, req pal.Request, wire pal.Wire) (pal.Response, error) {
+func (demo) Call(ctx context.Context, req pal.Request, _ pal.Wire) (pal.Response, error) {
 	if err := ctx.Err(); err != nil {
 		return pal.Response{}, err
 	}
 	text, ok := demoReply(req)
 	if !ok {
-		return pal.Response{}, unscripted(req, realProvider+`; the mock knows only "`+demoPrompt+`" on the example's greet.py`)
+		return pal.Response{}, NoReply(req, RealProvider+`; the mock knows only "`+demoPrompt+`" on the example's greet.py`)
 	}
-	return Reply{Text: text}.respond(req, wire), nil
+	return pal.Response{Kind: pal.Text, Text: text, Stop: pal.StopEnd, Usage: &pal.Usage{}}, nil
 }
 
 func demoReply(req pal.Request) (string, bool) {
 	const documented = demoSignature + demoDocstring + demoBody
-	if prompt(req) != demoPrompt || len(req.Context) != 2 || path.Base(req.Context[1].Path) != "greet.py" {
+	if Prompt(req) != demoPrompt || len(req.Context) != 2 || path.Base(req.Context[1].Path) != "greet.py" {
 		return "", false
 	}
 	file, remark := req.Context[1], "Added a docstring to greet."
