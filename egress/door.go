@@ -83,11 +83,12 @@ type Door struct {
 	answers   *answers
 	transport *http.Transport
 
-	gate    retry.Gate
-	calls   atomic.Int64
-	reached atomic.Bool // the server has answered at least once
-	closing sync.Once
-	closed  error
+	gate      retry.Gate
+	calls     atomic.Int64
+	reached   atomic.Bool // the server has answered at least once
+	hasHidden atomic.Bool // a recorded command names the hidden files
+	closing   sync.Once
+	closed    error
 }
 
 // Open starts a run's record. It also finishes the records of runs that were killed.
@@ -150,7 +151,11 @@ func (d *Door) Add(facts Facts) {
 		d.note(journal.Key{Kind: kindRedaction}, redaction)
 	}
 	for _, command := range facts.Commands {
-		d.note(journal.Key{Kind: kindCommand}, Command{Argv: d.scrub.Messages(command.Argv), ExitCode: command.ExitCode})
+		kept := Command{Argv: d.scrub.Messages(command.Argv), ExitCode: command.ExitCode}
+		if len(command.Hidden) > 0 && !d.hasHidden.Swap(true) {
+			kept.Hidden = command.Hidden
+		}
+		d.note(journal.Key{Kind: kindCommand}, kept)
 	}
 	for _, change := range facts.Changes {
 		d.note(journal.Key{Kind: kindChange}, change)

@@ -230,13 +230,19 @@ func TestPreviewShowsTheBodyAndSendsNothing(t *testing.T) {
 	assert.Contains(t, destination, "nowhere")
 	assert.Contains(t, string(body), `"path": "a.py"`)
 
+	var files map[string]string
 	program := pal.Endpoint{Name: "p", Provider: providerFunc(func(ctx context.Context, _ pal.Request, wire pal.Wire) (pal.Response, error) {
-		_, err := wire.Run(ctx, pal.Process{Argv: []string{filepath.Join(t.TempDir(), "absent")}, Stdin: []byte("input")})
+		_, err := wire.Run(ctx, pal.Process{Argv: []string{filepath.Join(t.TempDir(), "absent")}, Stdin: []byte("input"), Files: files})
 		return pal.Response{}, err
 	})}
 	destination, body, err = egress.Preview(t.Context(), program, req, nil)
 	require.NoError(t, err)
 	assert.Equal(t, "absent input", destination+" "+string(body))
+
+	files = map[string]string{"system.txt": "Be brief."}
+	_, body, err = egress.Preview(t.Context(), program, req, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "==> system.txt <==\nBe brief.\n==> standard input <==\ninput", string(body))
 }
 
 func TestLocal(t *testing.T) {

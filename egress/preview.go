@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/b3ubot/b3ubot/egress/internal/retry"
@@ -16,7 +19,8 @@ var errPreview = errors.New("a preview sends nothing")
 
 // Preview gives the destination and exact body of the first attempt that a
 // call would make. It sends nothing, starts nothing and stores nothing. For an
-// offline provider the body is the request, as JSON.
+// offline provider the body is the request, as JSON; for a program that is given
+// files, it is each of those and then its standard input, under headings.
 func Preview(ctx context.Context, endpoint pal.Endpoint, req pal.Request, redact func(string) (string, error)) (destination string, body []byte, err error) {
 	d := &Door{endpoint: endpoint, scrub: scrub.New(endpoint, redact)}
 	if req, err = d.scrub.Request(req); err != nil {
@@ -32,7 +36,7 @@ func Preview(ctx context.Context, endpoint pal.Endpoint, req pal.Request, redact
 	var first sync.Once
 	line := &wire.Wire{Origin: origin(endpoint), Key: endpoint.Key, Record: func(m wire.Message) (wire.Receipt, error) {
 		if len(m.Body) > 0 {
-			first.Do(func() { destination, body = d.scrub.Message(m.Destination), m.Body })
+			first.Do(func() { destination, body = d.scrub.Message(m.Destination), withFiles(m) })
 		}
 		return nil, errPreview
 	}}
@@ -48,6 +52,16 @@ func Preview(ctx context.Context, endpoint pal.Endpoint, req pal.Request, redact
 		}, nil
 	}
 	return "", nil, stopped(ctx, d.judge(retry.Failure{Err: err, Wire: trouble}).Fault)
+}
+
+func withFiles(m wire.Message) (all []byte) {
+	if len(m.Files) == 0 {
+		return m.Body
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
+		all = fmt.Appendf(all, "==> %s <==\n%s\n", name, m.Files[name])
+	}
+	return fmt.Appendf(all, "==> standard input <==\n%s", m.Body)
 }
 
 // offlineRequest is a [pal.Request] with the trail's style of names.

@@ -159,7 +159,7 @@ func (s search) picks(run *Run) bool {
 		return true
 	}
 	run.Match, run.Matched = MayHave, s.matching(run, run.Traffic.MayHave)
-	return len(run.Matched) > 0 || run.Traffic.AfterCommand && !s.Secret && s.file.Within(run.WorkspaceRoot)
+	return len(run.Matched) > 0 || run.Traffic.AfterCommand && !s.Secret && s.file.Within(run.WorkspaceRoot, run.Traffic.Hidden)
 }
 
 func (s search) matching(run *Run, files []string) (matched []string) {

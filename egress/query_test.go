@@ -58,6 +58,22 @@ func TestSentAndMayHave(t *testing.T) {
 	assert.Empty(t, matches(egress.Query{File: filepath.Join(t.TempDir(), "elsewhere.txt")}))
 }
 
+func TestACommandMayNotHaveReadWhatWasHiddenFromIt(t *testing.T) {
+	home := t.TempDir()
+	r := start(t, egress.Options{Home: home, Endpoint: endpointAt(serve(t, nil).URL)})
+	check := egress.Command{Argv: []string{"make"}, Hidden: []string{"*.sql"}}
+	r.Add(egress.Facts{Commands: []egress.Command{check, check}})
+	r.must("the output")
+	assert.Equal(t, []egress.Command{check, {Argv: check.Argv}}, r.end().Commands)
+
+	for range 2 {
+		assert.Empty(t, query(t, home, egress.Query{File: "db/users.sql"}))
+		assert.Len(t, query(t, home, egress.Query{File: "db/users.go"}), 1)
+		_, err := trail(t, home).Prune(time.Now().Add(time.Hour))
+		require.NoError(t, err)
+	}
+}
+
 func TestProviderSinceAndOrder(t *testing.T) {
 	home, s := t.TempDir(), serve(t, nil)
 	first := ran(t, home, s)

@@ -125,6 +125,9 @@ type Redaction struct {
 type Command struct {
 	Argv     []string `json:"argv"`
 	ExitCode int      `json:"exit_code"`
+	// Hidden names what no command of the run could read, as "*.ext", "name" or
+	// "/path". The trail keeps it with the first command that has it.
+	Hidden []string `json:"hidden,omitempty"`
 	// AfterLastSend is set by the trail when no attempt followed.
 	AfterLastSend bool `json:"after_last_send,omitempty"`
 }

@@ -22,8 +22,9 @@ type Traffic struct {
 	// MayHave lists the other files that were read before something was sent.
 	MayHave []string `json:"may_have,omitempty"`
 	// AfterCommand says that something was sent after a command ran, which could
-	// have read any file in the workspace that isn't secret or denied.
-	AfterCommand bool `json:"after_command,omitempty"`
+	// have read any file in the workspace that isn't secret or among Hidden.
+	AfterCommand bool     `json:"after_command,omitempty"`
+	Hidden       []string `json:"hidden,omitempty"` // see [Command]
 }
 
 // Summarize gives a record less its calls, and what those sent.
@@ -98,6 +99,10 @@ func (t *tally) finish(record *Record) Traffic {
 	}
 	slices.Sort(t.MayHave)
 	t.MayHave = slices.Compact(t.MayHave)
-	t.AfterCommand = slices.ContainsFunc(record.Commands, func(c Command) bool { return !c.AfterLastSend })
+	for _, command := range record.Commands {
+		if !command.AfterLastSend {
+			t.AfterCommand, t.Hidden = true, append(t.Hidden, command.Hidden...)
+		}
+	}
 	return t.Traffic
 }

@@ -32,6 +32,8 @@ type CommandResult struct {
 	Stderr   string `json:"stderr" doc:"Standard error."`
 	Output   string `json:"output" doc:"Standard output and standard error together."`
 	Reused   bool   `json:"-"` // it comes from a run that this one resumes
+	// Hidden names what policy keeps from every command of the run, as "*.ext", "name" or "/path".
+	Hidden []string `json:"-"`
 }
 
 // commandState is what a run's commands share. Each part is made when it is first needed.
@@ -43,6 +45,7 @@ type commandState struct {
 	refusal error
 	log     *results.Log
 	sights  map[string]*sight // by the permissions to read
+	hidden  []string
 }
 
 // Run runs a command, confined by the operating system, on what v shows. A
@@ -61,15 +64,21 @@ func (w *Workspace) Run(ctx context.Context, v *View, c Command) (CommandResult,
 	if err != nil {
 		return CommandResult{}, stopped(c, err)
 	}
-	saved, err := w.commands.log.Find(key)
+	result, err := v.reuseOrExecute(ctx, runner, job, key)
+	result.Hidden = w.commands.unseen()
+	return result, stopped(c, err)
+}
+
+func (v *View) reuseOrExecute(ctx context.Context, runner *confine.Runner, job confine.Job, key string) (CommandResult, error) {
+	saved, err := v.w.commands.log.Find(key)
 	if err != nil {
 		return CommandResult{}, err
 	}
-	if saved != nil && v.stillFits(saved.Kept) {
-		return CommandResult{saved.ExitCode, saved.Stdout, saved.Stderr, saved.Output, true}, v.stageKept(saved.Kept)
+	if saved == nil || !v.stillFits(saved.Kept) {
+		return v.execute(ctx, runner, job, key)
 	}
-	result, err := v.execute(ctx, runner, job, key)
-	return result, stopped(c, err)
+	result := CommandResult{ExitCode: saved.ExitCode, Stdout: saved.Stdout, Stderr: saved.Stderr, Output: saved.Output, Reused: true}
+	return result, v.stageKept(saved.Kept)
 }
 
 func (v *View) execute(ctx context.Context, runner *confine.Runner, job confine.Job, key string) (CommandResult, error) {
@@ -188,6 +197,12 @@ func (w *Workspace) checkPassedVariables() error {
 		}
 	}
 	return nil
+}
+
+func (s *commandState) unseen() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.hidden
 }
 
 // forgetDisk makes the next command walk the workspace again, after a commit changed it.

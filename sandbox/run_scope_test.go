@@ -147,3 +147,10 @@ func TestRunRefusesAProgramThatWouldResolveDifferently(t *testing.T) {
 		assert.Equal(t, "mine", f.sh(f.open(), "uname"))
 	})
 }
+
+func TestRunSaysWhatPolicyHid(t *testing.T) {
+	f := runSetUp(t, runKind{})
+	f.write(".b3ubot/policy.yaml", `deny: ["*.sql", Customers/, /notes.md, plan.md]`, ".env", "", ".git/HEAD", "", ".ssh/config", "",
+		"a.sql", "", "db/b.sql", "", "Customers/a.txt", "", "notes.md", "", "docs/notes.md", "", "docs/plan.md", "")
+	assert.Equal(t, []string{"*.sql", "/notes.md", "customers", "plan.md"}, f.run(f.open(), runLine("true")).Hidden)
+}

@@ -60,6 +60,7 @@ func (v *View) sight(ctx context.Context) (*sight, error) {
 			return nil, err
 		}
 		state.sights = map[string]*sight{"": {tree: tree}}
+		state.hidden = tree.Unseen(func(rel string) bool { return !gate.IsSecret(rel) })
 	}
 	key := v.rights.ReadKey()
 	if state.sights[key] == nil {

@@ -11,6 +11,7 @@ package pattern
 
 import (
 	"errors"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,8 @@ const wildcards = `*?[\`
 type Pattern struct {
 	inWorkspace *gitignore.Matcher // nil if the text only makes sense from the current folder
 	onDisk      *gitignore.Matcher
-	places      []string // the fixed start of each pattern in onDisk
+	places      []string // the patterns in onDisk
+	anywhere    string   // the pattern in inWorkspace, unless the text names a file that exists here
 	needles     []string
 }
 
@@ -50,6 +52,9 @@ func New(text, dir string) (*Pattern, error) {
 	default:
 		p.addPattern(typed)
 	}
+	if _, err := os.Lstat(filepath.Join(dir, text)); err == nil && dir != "" {
+		p.anywhere = ""
+	}
 	return p, nil
 }
 
@@ -72,7 +77,7 @@ func (p *Pattern) addPattern(typed string) {
 	if strings.HasSuffix(typed, "/") && clean != "*" {
 		clean += "/"
 	}
-	p.inWorkspace = gitignore.New("")
+	p.inWorkspace, p.anywhere = gitignore.New(""), clean
 	add(p.inWorkspace, clean)
 	p.needles = append(p.needles, needle(clean))
 }
@@ -85,10 +90,7 @@ func (p *Pattern) addPlace(absolute string) {
 		}
 		add(p.onDisk, place)
 		p.needles = append(p.needles, needle(place))
-		if at := strings.IndexAny(place, wildcards); at >= 0 {
-			place = place[:strings.LastIndex(place[:at], "/")]
-		}
-		p.places = append(p.places, place+"/")
+		p.places = append(p.places, place)
 	}
 }
 
@@ -152,12 +154,4 @@ func (p *Pattern) Match(workspace, file string) bool {
 		return false
 	}
 	return p.inWorkspace != nil && p.inWorkspace.Match(fold(file)) || p.onDisk.Match(key[1:])
-}
-
-// Within tells whether a workspace could hold a file that is meant.
-func (p *Pattern) Within(workspace string) bool {
-	root := strings.TrimSuffix(Key(workspace, ""), "/") + "/"
-	return p.inWorkspace != nil || slices.ContainsFunc(p.places, func(place string) bool {
-		return strings.HasPrefix(place, root) || strings.HasPrefix(root, place)
-	})
 }

@@ -42,7 +42,7 @@ func TestMatch(t *testing.T) {
 		for _, file := range files {
 			if p.Match(root, file) {
 				got = append(got, file)
-				assert.True(t, p.Within(root), typed)
+				assert.True(t, p.Within(root, nil), typed)
 			}
 		}
 		assert.Equal(t, want, got, typed)
@@ -59,5 +59,33 @@ func TestAPathThroughALinkFindsItsTarget(t *testing.T) {
 	p, err := New(filepath.Join(link, "gone.py"), "")
 	require.NoError(t, err)
 	assert.True(t, p.Match(root, "gone.py"))
-	assert.False(t, p.Within(root+"2"))
+	assert.False(t, p.Within(root+"2", nil))
+}
+
+func TestWithinLeavesOutWhatWasHidden(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	hidden := []string{"*.sql", "customers", "/src/notes.md"}
+	for typed, want := range map[string]bool{
+		"users.sql": false, "*.SQL": false, "db/*.sql": false, "customers/": false, "customers/a.txt": false, "**/customers/*": false,
+		"src/notes.md": false, "./src/notes.md": false, filepath.Join(root, "src", "notes.md"): false,
+		"notes.md": true, "src/": true, "src/notes.md2": true, "*.sqlite": true, "*sql": true, "old-customers": true, "*": true, root: true,
+	} {
+		p, err := New(typed, root)
+		require.NoError(t, err)
+		assert.Equal(t, want, p.Within(root, hidden), typed)
+	}
+}
+
+func TestAFileThatExistsHereIsInNoOtherWorkspace(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(root, "a.py"), nil, 0o600))
+	for typed, want := range map[string]bool{"a.py": false, "**/a.py": true, "*.py": true, "gone.py": true} {
+		p, err := New(typed, root)
+		require.NoError(t, err)
+		assert.True(t, p.Within(root, nil), typed)
+		assert.Equal(t, want, p.Within("/other", nil), typed)
+		assert.Equal(t, typed != "gone.py", p.Match("/other", "a.py"), "a file that was read still matches by name")
+	}
 }

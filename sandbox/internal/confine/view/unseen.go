@@ -1,0 +1,45 @@
+package view
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// mostUnseen keeps a record small. What is left out only counts as having been seen.
+const mostUnseen = 200
+
+// Unseen describes the hidden paths that wanted takes, each as widely as is
+// true of the whole tree: "*.ext" if no shown name ends so, else "name" if none
+// is so named, else "/path". The texts are in lower case and NFC.
+func (t *Tree) Unseen(wanted func(rel string) bool) []string {
+	hidden := slices.DeleteFunc(slices.Collect(maps.Keys(t.hidden)), func(rel string) bool { return !wanted(rel) })
+	if len(hidden) == 0 {
+		return nil
+	}
+	fold := func(text string) string { return norm.NFC.String(strings.ToLower(text)) }
+	shown := map[string]bool{}
+	for _, n := range t.nodes {
+		name := fold(path.Base(n.path))
+		shown[name], shown["*"+path.Ext(name)] = true, true
+	}
+	for i, rel := range hidden {
+		hidden[i] = widest(fold(rel), shown)
+	}
+	slices.Sort(hidden)
+	hidden = slices.Compact(hidden)
+	return hidden[:min(len(hidden), mostUnseen)]
+}
+
+func widest(rel string, shown map[string]bool) string {
+	switch name, ext := path.Base(rel), path.Ext(rel); {
+	case ext != "" && !shown["*"+ext]:
+		return "*" + ext
+	case !shown[name] && !strings.HasPrefix(name, "*"):
+		return name
+	}
+	return "/" + rel
+}
