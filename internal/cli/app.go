@@ -28,6 +28,7 @@ type app struct {
 
 // Main runs a command line and gives its exit code.
 func Main(args []string) int {
+	tuneForShortRuns()
 	ctx, stop := untilSignal(context.Background())
 	defer stop()
 	a := &app{}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/catalog"
+	"github.com/b3ubot/b3ubot/internal/redact"
 	"github.com/b3ubot/b3ubot/steps"
 )
 
@@ -63,6 +64,7 @@ func (a *app) preload(root *cobra.Command, args []string) {
 	if err != nil || flags == nil {
 		return
 	}
+	redact.Prepare()
 	p := &a.preloaded
 	if command.Name() == "ask" {
 		if p.found, p.err = catalog.Builtin("ask"); p.err == nil {

@@ -73,11 +73,19 @@ func (j timedJob) measured(b *testing.B) (took time.Duration, megabytes float64)
 	return took, kibibytes * 1024 / 1e6
 }
 
+// reload makes the kernel read a program from disk again, as it would an installed one. The linker
+// leaves it cached in far larger pieces, and all of a piece counts as memory once one byte is used.
+func reload(b *testing.B, program string) {
+	syscall.Sync()
+	require.NoError(b, exec.Command("dd", "if="+program, "iflag=nocache", "count=0").Run())
+}
+
 // compare runs two jobs by turns, and reports their median times, their peak memory, and the first's over the second's.
 func compare(b *testing.B, first, second timedJob) {
 	var times [2][]time.Duration
 	var memory [2]float64
 	jobs := [2]timedJob{first, second}
+	reload(b, binary)
 	for i, j := range jobs {
 		j.run(b) // fills the caches
 		_, memory[i] = j.measured(b)
