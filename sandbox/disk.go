@@ -21,7 +21,8 @@ const maxWhole = 32 << 20
 var errTooLarge = errors.New("over the limit of 32 MiB for a whole file")
 
 func tooLarge(path string) error {
-	return fault.New(fault.Usage, "%s is %w", path, errTooLarge).WithHint("page through it with read_file, or search it with search_files")
+	return fault.New(fault.Usage, "%s is %w", path, errTooLarge).
+		WithHint("leave it out with '!%s', page through it with read_file, or search it with search_files", path)
 }
 
 func isFolder(path, hint string) error {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"path/filepath"
@@ -102,7 +103,12 @@ func (x *expansion) take(file gate.Target) {
 
 func (x *expansion) add(ctx context.Context, pattern string) error {
 	if isGlob(pattern) && !x.view.exists(pattern) {
-		return x.addGlob(ctx, pattern)
+		err := x.addGlob(ctx, pattern)
+		if err != nil && fault.From(err).Kind == fault.Usage && !strings.ContainsAny(pattern, "*?{") {
+			_, refusal := x.view.Check(pattern) // its brackets may be part of a name that the gate refuses
+			return cmp.Or(refusal, err)
+		}
+		return err
 	}
 	if x.excluded(path.Clean(filepath.ToSlash(pattern))) { // such as a file that the shell's own glob brought
 		return nil

@@ -78,7 +78,7 @@ func (c countdown) Err() error {
 
 func TestBracketsInAGlobMatchThatVeryName(t *testing.T) {
 	const page, test, all = "app/[id]/page.tsx", "app/[id]/page.test.tsx", "pages/[...all].tsx"
-	d := newDesk(t, layout{page: "x", test: "x", all: "x"})
+	d := newDesk(t, layout{page: "x", test: "x", all: "x", "app/[id]/.env": "x"})
 	v := d.view()
 	assert.Equal(t, []string{page}, d.expand(v, "app", "!app/[id]/*.test.tsx"))
 	assert.Equal(t, []string{test, page}, d.expand(v, ".", "![...all].tsx"))
@@ -89,6 +89,7 @@ func TestBracketsInAGlobMatchThatVeryName(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{test}, found.Paths)
 	d.fails(failure(v.Expand(t.Context(), []string{"app/[id]/pag.tsx"})), fault.Usage, "doesn't exist", "did you mean "+page)
+	d.fails(failure(v.Expand(t.Context(), []string{"app/[id]/.env"})), fault.Refused, "secret path")
 }
 
 func TestAWalkStopsWhenInterrupted(t *testing.T) {

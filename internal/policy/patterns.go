@@ -92,11 +92,24 @@ func newPatterns(key string, list []yamlx.Located) patterns {
 	}
 	var p patterns
 	for _, pattern := range list {
-		p.rules = append(p.rules, Rule{Key: key, Pattern: pattern.Text, Pos: pattern.Pos})
-		p.lines = append(p.lines, line(pattern.Text))
+		for _, text := range slices.Compact([]string{line(pattern.Text), literalBrackets(line(pattern.Text))}) {
+			p.rules, p.lines = append(p.rules, Rule{Key: key, Pattern: pattern.Text, Pos: pattern.Pos}), append(p.lines, text)
+		}
 	}
 	p.matcher = newMatcher(p.lines)
 	return p
+}
+
+// literalBrackets reads a part such as [id] as the name that it is in many web
+// projects. To git it is only a choice of letters, and the rule would miss that folder.
+func literalBrackets(pattern string) string {
+	parts := strings.Split(pattern, "/")
+	for i, part := range parts {
+		if !strings.ContainsAny(part, `*?\`) {
+			parts[i] = strings.ReplaceAll(part, "[", `\[`)
+		}
+	}
+	return strings.Join(parts, "/")
 }
 
 // match is the rule that covers a folded path, or nil.

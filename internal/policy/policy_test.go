@@ -183,3 +183,15 @@ func BenchmarkCheck(b *testing.B) {
 		_, _ = set.Check("src/net/http/server.go", false)
 	}
 }
+
+func TestBracketsInAPatternMatchThatVeryName(t *testing.T) {
+	set := open(t, tree(t, map[string]string{own: `deny: [x, "app/[id]/", "lib/[v]/*.[ch]", "[[...opt]].tsx"]`}), "")
+	denies(t, set, true, "app/[id]/page.tsx", "app/i/page.tsx", "lib/[v]/a.c", "p/[[...opt]].tsx")
+	denies(t, set, false, "app/[slug]/page.tsx", "lib/[v]/a.go")
+	verdict, _ := set.Check("lib/[v]/a.c", false)
+	assert.Equal(t, "lib/[v]/*.[ch]", verdict.Deny.Pattern)
+
+	set = open(t, t.TempDir(), `allow: ["/app/[id]/"]`)
+	denies(t, set, false, "app/", "app/[id]/", "app/[id]/page.tsx")
+	denies(t, set, true, "app/[slug]/page.tsx")
+}

@@ -17,7 +17,11 @@ type knowledge struct {
 
 // learn notes what a tool showed the model.
 func (d desk) learn(result tools.Result) {
-	for _, path := range result.Sources {
+	paths := result.Sources
+	if result.Binary != "" { // there is no more to see of it, and it may need moving
+		paths = []string{result.Binary}
+	}
+	for _, path := range paths {
 		resolved, err := d.view.Check(path)
 		if err != nil {
 			continue // so it stays unknown, and can't be changed

@@ -105,3 +105,15 @@ func TestAPlaceholderInAFileThatReplacesADeletedOne(t *testing.T) {
 	b.succeeds(editing("a.py"), say(write("b.py", numbered(40)), remove("a.py")))
 	assert.Equal(t, files{"a.py": gone, "b.py": numbered(40)}, b.staged())
 }
+
+func TestAnIndentedBlockWritesAnUnindentedFile(t *testing.T) {
+	for text, want := range map[string]string{
+		"1. The change:\n   <write_file path=\"a.py\">\n   if x:\n\n       y()\n   </write_file>": "if x:\n\n    y()\n",
+		"  <write_file path=\"a.py\">\nif x:\n  y()\n  </write_file>":                             "if x:\n  y()\n",
+		"<write_file path=\"a.py\">\n  y()\n</write_file>":                                        "  y()\n",
+	} {
+		b := newBench(t, files{"a.py": greet})
+		b.succeeds(editing("a.py"), say(text))
+		assert.Equal(t, files{"a.py": want}, b.staged())
+	}
+}

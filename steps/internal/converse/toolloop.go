@@ -68,6 +68,9 @@ func (c *conversation) answer(ctx context.Context, call pal.ToolCall) (pal.Entry
 		if ends(ctx, err) {
 			return pal.Entry{}, err
 		}
+		if m, ok := asMiss(err); ok && m.kind == fault.Refused && m.advice == "" {
+			m.advice = "read it first; for a binary file, call file_info"
+		}
 		entry.Content, entry.IsError = explain(err), true
 		headline, _, _ := strings.Cut(entry.Content, "\n")
 		c.step.Status(0, "  "+headline)

@@ -234,3 +234,14 @@ func TestCancellationIsNoToolResult(t *testing.T) {
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.Len(t, b.requests, 1)
 }
+
+func TestABinaryFileCanBeMovedOnceItIsDescribed(t *testing.T) {
+	b := newBench(t, files{"logo.png": "\x00\x01", "text": "a\n"})
+	const move = `move_file {"path": "logo.png", "to": "img/logo.png"}`
+	b.succeeds(withTools(), use(move), use(`file_info {"path": "logo.png"}`, `file_info {"path": "text"}`),
+		use(`delete_file {"path": "logo.png"}`, `move_file {"path": "text", "to": "b"}`, move), say("Moved."))
+	assert.Contains(t, b.results()[0].Content, "call file_info")
+	assert.Empty(t, b.results()[1].Sources)
+	assert.True(t, b.results()[3].IsError)
+	assert.Equal(t, files{"img/logo.png": "\x00\x01"}, b.staged())
+}

@@ -8,8 +8,9 @@ import (
 type parser struct {
 	rest   string
 	suffix string
-	line   int  // the number of the last line taken
-	crlf   bool // the open block's first line ends in CRLF, so its lines do
+	line   int    // the number of the last line taken
+	crlf   bool   // the open block's first line ends in CRLF, so its lines do
+	indent string // of that line
 	blocks []Block
 }
 
@@ -78,8 +79,24 @@ func (p *parser) block(open tag) error {
 		return p.edits(path)
 	}
 	content, err := p.literal(writeTag, path)
-	p.blocks = append(p.blocks, Block{Op: Write, Path: path, New: content})
+	p.blocks = append(p.blocks, Block{Op: Write, Path: path, New: dedent(content, p.indent)})
 	return err
+}
+
+// dedent undoes the indent of a whole block, as in a Markdown list, if every line of it has that indent.
+func dedent(content, indent string) string {
+	if indent == "" {
+		return content
+	}
+	var plain strings.Builder
+	for line := range strings.Lines(content) {
+		rest, ok := strings.CutPrefix(line, indent)
+		if !ok && strings.TrimSpace(line) != "" {
+			return content
+		}
+		plain.WriteString(rest)
+	}
+	return plain.String()
 }
 
 func (p *parser) delete(open tag, path string) error {

@@ -64,7 +64,7 @@ func Parse(text, suffix string) (Reply, error) {
 			words.add(line)
 			continue
 		}
-		p.crlf = strings.HasSuffix(line, "\r\n")
+		p.crlf, p.indent = strings.HasSuffix(line, "\r\n"), line[:strings.IndexByte(line, '<')]
 		if err := p.block(t); err != nil {
 			return Reply{}, cmp.Or(crowded, err)
 		}

@@ -96,6 +96,14 @@ func showDiff(r sandbox.GitDiffResult) Result {
 	return Result{Text: r.Text + note(r.Truncated, "the diff is cut short; read the files instead"), Sources: r.Paths, Quotes: []string{unmarked}}
 }
 
+func showInfo(r sandbox.FileInfoResult) Result {
+	result := showJSON(r)
+	if r.Encoding == "binary" {
+		result.Binary = r.Path
+	}
+	return result
+}
+
 // showJSON is for results that hold no file's text.
 func showJSON[R any](result R) Result {
 	var text strings.Builder

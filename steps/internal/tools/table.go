@@ -16,7 +16,7 @@ var All = sync.OnceValue(func() []Tool {
 		define("read_file", reads, (*sandbox.View).ReadFile, showPage, "Reads a text file, or one page of a long one."),
 		define("read_chunks", reads, (*sandbox.View).ReadChunks, showChunks, "Reads a long text file in chunks cut at natural boundaries."),
 		define("search_files", reads, (*sandbox.View).SearchFiles, showMatches, "Finds the lines that match a regular expression, in the text files under a folder."),
-		define("file_info", reads, (*sandbox.View).FileInfo, showJSON, "Tells whether a path exists, and its type, size, line count, encoding and line endings."),
+		define("file_info", reads, (*sandbox.View).FileInfo, showInfo, "Tells whether a path exists, and its type, size, line count, encoding and line endings."),
 		define("write_file", stages, (*sandbox.View).WriteFile, showWrite, "Stages a new file, or new content for the whole of a file."),
 		define("edit_file", reads|stages, (*sandbox.View).EditFile, showEdit, "Stages the replacement of an exact text in a file. It fails unless the text occurs as often as expected."),
 		define("delete_file", stages, (*sandbox.View).DeleteFile, showDelete, "Stages the deletion of one file."),

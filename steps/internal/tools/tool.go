@@ -42,6 +42,7 @@ type Result struct {
 	Text    string
 	Sources []string // the files whose text it holds
 	Quotes  []string // that text, as it stands in them
+	Binary  string   // a file that was described, and has no text to show
 	Page    *Page    // set when the one quote is a stretch of the one source
 }
 
