@@ -188,10 +188,17 @@ func (f frame) until(ctx context.Context, step *syntax.Step) (fields, error) {
 		return nil, err
 	}
 	var previous any
+	var last *failures
+	defer func() {
+		for _, item := range last.items {
+			f.itemFailed(item)
+		}
+	}()
 	for number := 1; ; number++ {
 		var caught error
 		round := f.below("round "+strconv.Itoa(number)).with("round_number", number).with("previous", previous)
-		round.lastErr = &caught
+		last = &failures{}
+		round.lastErr, round.failures = &caught, last
 		round, err := round.steps(ctx, step.Steps)
 		result, done := fields{"steps": round.results.byID}, false
 		if err == nil {

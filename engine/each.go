@@ -157,7 +157,7 @@ func (l *loop) collect(ctx context.Context, i int) error {
 	if !l.frame.catches(ctx, l.step, end.err) {
 		return l.named(i, end.err)
 	}
-	l.frame.run.itemFailed(FailedItem{Item: l.labels[i], Error: fault.From(end.err).Message})
+	l.frame.itemFailed(FailedItem{Item: l.labels[i], Error: fault.From(end.err).Message})
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"sync"
+
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
@@ -15,11 +17,12 @@ type frame struct {
 	layer   *layer
 	print   func(text string)
 
-	key     string // the path of steps, items and rounds that leads here
-	item    string // the innermost each's item, for status lines
-	inEach  bool
-	inUse   bool
-	lastErr *error // in a round of until, takes the last failure that was caught
+	key      string // the path of steps, items and rounds that leads here
+	item     string // the innermost each's item, for status lines
+	inEach   bool
+	inUse    bool
+	lastErr  *error    // in a round of until, takes the last failure that was caught
+	failures *failures // in a round of until, holds back the items that failed
 }
 
 // names are the values of inputs, item and the like, innermost first.
@@ -77,6 +80,22 @@ func (f frame) StepIDs() []string {
 		}
 	}
 	return ids
+}
+
+// failures are the failed items of one round, which count only if no round follows.
+type failures struct {
+	mu    sync.Mutex
+	items []FailedItem
+}
+
+func (f frame) itemFailed(item FailedItem) {
+	if f.failures == nil {
+		f.run.itemFailed(item)
+		return
+	}
+	f.failures.mu.Lock()
+	defer f.failures.mu.Unlock()
+	f.failures.items = append(f.failures.items, item)
 }
 
 // layer is a view of the files whose changes can be dropped together.

@@ -48,7 +48,7 @@ func typedInputs(recipe *syntax.Recipe, options Options, earlier map[string]json
 func flagOf(input *syntax.Input) string { return "--" + strings.ReplaceAll(input.Name, "_", "-") }
 
 func missingInput(recipe *syntax.Recipe, input *syntax.Input) *fault.Error {
-	hint := "add " + flagOf(input) + " " + strings.ToUpper(input.Type)
+	hint := "add " + flagOf(input) + " " + strings.ToUpper(strings.Replace(input.Type, "string", "text", 1))
 	if input.Description != "" {
 		hint += ": " + input.Description
 	}

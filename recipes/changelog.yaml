@@ -22,7 +22,8 @@ steps:
       base: '${{ inputs.since != "" ? inputs.since : steps.head.last_tag }}'
   - if: len(steps.history.commits) == 0
     print: There are no new commits.
-  - if: len(steps.history.commits) > 0
+  - id: entry
+    if: len(steps.history.commits) > 0
     call:
       prompt: Add the entry "${{ inputs.release }}" to the changelog.
       system: |
@@ -35,4 +36,6 @@ steps:
         Today is ${{ started_at[:10] }}. The commits, newest first:
 
         ${{ join(map(steps.history.commits, trim("* " + .subject + "\n" + .body)), "\n\n") }}
+  - if: steps.entry.ok and len(steps.entry.changed) == 0
+    print: ${{ steps.entry.text }}
   - write:

@@ -26,3 +26,7 @@ tests:
       - prompt: Get it right
         text: "<write_file path=\"answer.txt\">\n41\n</write_file>"
     expect: {outcome: failed, error: wrong answer 41, files: {answer.txt: "40\n"}}
+
+  - name: makes no call if the check's program is missing
+    inputs: {check: pytset -q}
+    expect: {outcome: rejected, error: "pytset: ", sent: []}

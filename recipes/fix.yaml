@@ -21,6 +21,10 @@ steps:
   - id: before
     run: ${{ inputs.check }}
     on_error: continue
+  # No edit can supply a missing program, so don't pay for tries.
+  - if: >-
+      steps.before.exit_code == 127 and steps.before.stderr matches `(?m)^(/\S*/)?sh: (line )?(\d+: )?[^/ ]+: (command )?not found`
+    fail: "the check can't start (${{ trim(steps.before.stderr) }}); correct --check, or install the program"
   - if: steps.before.ok
     print: The check passes already.
   - if: not steps.before.ok
@@ -35,9 +39,8 @@ steps:
 
             ${{ previous?.check.output ?? steps.before.output }}
           tools: >-
-            ${{ len(inputs.file) > 0 ? [] : [
-              "list_dir", "search_files", "read_file", "file_info",
-              "edit_file", "write_file", "move_file", "delete_file"] }}
+            ${{ len(inputs.file) > 0 ? [] :
+            ["list_dir", "search_files", "read_file", "file_info", "edit_file", "write_file", "move_file", "delete_file"] }}
       - id: check
         run: ${{ inputs.check }}
         on_error: continue

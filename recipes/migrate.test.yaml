@@ -21,3 +21,14 @@ tests:
     inputs: {intent: Renew, file: [a.txt]}
     replies: [{prompt: Renew, text: "<write_file path=\"a.txt\">\nnew\n</write_file>"}]
     expect: {files: {a.txt: "new\n"}}
+
+  - name: makes no call if the check's program is missing
+    files: {a.txt: "old\n"}
+    inputs: {intent: Renew, file: [a.txt], check: rufff "$FILE"}
+    expect: {outcome: rejected, error: "rufff: ", sent: []}
+
+  - name: goes on if it is the old file that names a missing program
+    files: {a.sh: "rufff\n"}
+    inputs: {intent: Renew, file: [a.sh], check: sh "$FILE"}
+    replies: [{prompt: Renew, text: "<write_file path=\"a.sh\">\ntrue\n</write_file>"}]
+    expect: {files: {a.sh: "true\n"}}

@@ -17,6 +17,19 @@ inputs:
     default: 3
 
 steps:
+  # Only to see that the check starts: it may well fail on a file that hasn't changed yet.
+  - id: before
+    if: inputs.check != ""
+    timeout: 2s
+    on_error: continue
+    run:
+      command: ${{ inputs.check }}
+      env:
+        FILE: ${{ inputs.file[0] }}
+  # No edit can supply a missing program, so don't pay for tries.
+  - if: >-
+      steps.before.exit_code == 127 and steps.before.stderr matches `(?m)^(/\S*/)?sh: (line )?(\d+: )?[^/ ]+: (command )?not found`
+    fail: "the check can't start (${{ trim(steps.before.stderr) }}); correct --check, or install the program"
   - id: files
     each: ${{ inputs.file }}
     parallel: 8

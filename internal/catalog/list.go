@@ -46,6 +46,15 @@ func (c Catalog) entries() []Found {
 	return all
 }
 
+// RecipesUnder gives the paths of the recipes in a folder and below it.
+func RecipesUnder(dir string) []string {
+	files := recipesIn(os.DirFS(dir))
+	for i, file := range files {
+		files[i] = filepath.Join(dir, file)
+	}
+	return files
+}
+
 func recipesIn(folder fs.FS) []string {
 	var files []string
 	_ = fs.WalkDir(folder, ".", func(file string, entry fs.DirEntry, err error) error {

@@ -1,8 +1,14 @@
 package cli
 
 import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"github.com/b3ubot/b3ubot/internal/catalog"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/recipetest"
 	"github.com/b3ubot/b3ubot/internal/term"
@@ -26,15 +32,18 @@ type jsonMistake struct {
 
 func (a *app) checkCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "check RECIPE...",
+		Use:               "check [RECIPE...]",
 		GroupID:           recipeGroup,
 		Short:             "Find every mistake in recipes, and run nothing",
-		Example:           "  b3ubot check tidy.yaml\n  b3ubot check .b3ubot/recipes/*.yaml",
-		Args:              takes(1, -1),
+		Long:              "A RECIPE is a name, a file, a test file or a folder of them. Without one, it checks .b3ubot/recipes.",
+		Example:           "  b3ubot check tidy.yaml\n  b3ubot check",
 		ValidArgsFunction: a.completeRecipes,
 		RunE: func(_ *cobra.Command, refs []string) error {
 			where, err := a.place()
 			if err != nil {
+				return err
+			}
+			if refs, err = where.toCheck(refs); err != nil {
 				return err
 			}
 			reports, failed := make([]checked, len(refs)), 0
@@ -53,6 +62,36 @@ func (a *app) checkCommand() *cobra.Command {
 			return err
 		},
 	}
+}
+
+// toCheck puts the YAML files under each folder in its place, unless a recipe has that name.
+func (p place) toCheck(typed []string) (refs []string, err error) {
+	if len(typed) == 0 {
+		if refs = p.yamlUnder(filepath.Join(p.workspace, catalog.Folder)); len(refs) == 0 {
+			err = fault.New(fault.Usage, "there is no recipe in %s to check", catalog.Folder).WithHint("name one, as in: b3ubot check tidy.yaml")
+		}
+	}
+	for _, ref := range typed {
+		files := []string{ref}
+		if _, err := p.catalog().Find(ref); errors.Is(err, fs.ErrNotExist) {
+			if under := p.yamlUnder(ref); len(under) > 0 {
+				files = under
+			}
+		}
+		refs = append(refs, files...)
+	}
+	return refs, err
+}
+
+func (p place) yamlUnder(dir string) []string {
+	files := slices.Concat(catalog.RecipesUnder(dir), recipetest.TestsUnder(dir))
+	for i, file := range files {
+		if rel, err := filepath.Rel(p.cwd, file); err == nil && filepath.IsLocal(rel) && p.cwd == filepath.Join(p.workspace, p.dir()) {
+			files[i] = rel
+		}
+	}
+	slices.Sort(files)
+	return files
 }
 
 func (a *app) checkOne(where place, ref string) checked {

@@ -38,12 +38,24 @@ func (a *app) completionCommand() *cobra.Command {
 	}
 }
 
+// plainBash stands in for the one function that cobra's script needs from the bash-completion package.
+const plainBash = `
+if ! declare -F _get_comp_words_by_ref >/dev/null; then
+    __b3ubot_init_completion() {
+        COMPREPLY=()
+        words=("${COMP_WORDS[@]}") cword=$COMP_CWORD
+        cur=${words[cword]} prev=${words[cword-1]}
+    }
+fi
+`
+
 func completionScript(root *cobra.Command, shell string) (string, error) {
 	var script strings.Builder
 	var err error
 	switch shell {
 	case "bash":
 		err = root.GenBashCompletionV2(&script, true)
+		script.WriteString(plainBash)
 	case "zsh":
 		err = root.GenZshCompletion(&script)
 	case "fish":

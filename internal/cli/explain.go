@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,7 +45,7 @@ func explained(t *term.Terminal, recipe *engine.Recipe) string {
 			lines = append(lines, "  "+strings.Join(strings.Fields(recipe.Description), " "))
 		}
 		row := func(heading string, entries []string, notes ...string) {
-			for _, entry := range entries {
+			for _, entry := range slices.Compact(entries) {
 				lines, heading = append(lines, "  "+t.Paint(term.Cyan, heading)+"  "+entry), "      "
 			}
 			if len(entries) == 0 {

@@ -2,7 +2,7 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func helpCommand() *cobra.Command {
+func (a *app) helpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "help [COMMAND]",
 		Short:   "Show a command's flags and examples",
@@ -14,7 +14,7 @@ func helpCommand() *cobra.Command {
 		RunE: func(help *cobra.Command, args []string) error {
 			topic, rest, _ := help.Root().Find(args)
 			if topic.HasSubCommands() && len(rest) > 0 {
-				return unknownCommand(topic, rest)
+				return a.unknownCommand(topic, rest)
 			}
 			topic.InitDefaultHelpFlag()
 			return topic.Help()

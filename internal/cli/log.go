@@ -28,7 +28,7 @@ matching file (sent), or that read it or ran a command before sending something 
 		Example: `  b3ubot log
   b3ubot log --file '*.sql' --since 30d
   b3ubot log --provider openai --json`,
-		Args: unknownCommand,
+		Args: a.unknownCommand,
 		RunE: a.onTrail(func(command *cobra.Command, _ []string, view logview.View, where place) error {
 			query, err := flags.query(command, where)
 			if err != nil {

@@ -18,7 +18,7 @@ func (a *app) recipesCommand() *cobra.Command {
 		GroupID: recipeGroup,
 		Short:   "List recipes, start one, or add a team's from a git repository",
 		Example: "  b3ubot recipes\n  b3ubot recipes new add-tests\n  b3ubot recipes add https://example.com/acme/team.git@v2",
-		Args:    unknownCommand,
+		Args:    a.unknownCommand,
 		RunE:    list,
 	}
 	command.AddCommand(&cobra.Command{

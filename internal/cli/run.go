@@ -9,6 +9,7 @@ import (
 
 	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/shell"
 	"github.com/b3ubot/b3ubot/internal/term"
 )
 
@@ -32,11 +33,12 @@ Each input is a flag, and the value - reads standard input. "b3ubot run RECIPE -
 				return err
 			}
 			if len(args) > 1 {
-				return strayArgument(args, a.preloaded.recipe)
+				return strayArgument(args, a.preloaded.recipe, flags.options.Inputs)
 			}
 			if found := a.preloaded.found; found.Source != args[0] && !strings.ContainsAny(args[0], `/\`) {
 				a.term().Status(0, "recipe "+found.Name+" ("+found.Source+")")
 			}
+			a.term().Warnings(slices.DeleteFunc(fault.All(a.preloaded.recipe.Warnings), func(w *fault.Error) bool { return w.Advice }))
 			return a.execute(command.Context(), where, a.preloaded.recipe, flags)
 		},
 	}
@@ -52,12 +54,18 @@ Each input is a flag, and the value - reads standard input. "b3ubot run RECIPE -
 	return command
 }
 
-func strayArgument(args []string, recipe *engine.Recipe) error {
-	hint := "give each input as a flag; b3ubot run " + args[0] + " --help lists them"
-	if recipe != nil && slices.ContainsFunc(recipe.Inputs, isList) {
-		hint = "put a glob in quotes, or repeat the flag for each value; b3ubot run " + args[0] + " --help lists the inputs"
+func strayArgument(args []string, recipe *engine.Recipe, given map[string][]string) error {
+	hint := "give each input as a flag"
+	missing := slices.IndexFunc(recipe.Inputs, func(input engine.Input) bool { return input.Default == nil && given[input.Name] == nil })
+	switch {
+	case slices.ContainsFunc(recipe.Inputs, func(input engine.Input) bool { return isList(input) && given[input.Name] != nil }):
+		hint = "put a glob or a text with spaces in quotes, or repeat the flag for each value"
+	case missing >= 0 && len(args) == 2:
+		hint += ", as in " + shell.Show([]string{"--" + flagName(recipe.Inputs[missing].Name), args[1]})
+	case len(given) > 0:
+		hint = "put a text with spaces in quotes"
 	}
-	return fault.New(fault.Usage, "the argument %q belongs to no flag", args[1]).WithHint("%s", hint)
+	return fault.New(fault.Usage, "the argument %q belongs to no flag", args[1]).WithHint("%s; b3ubot run %s --help lists the inputs", hint, args[0])
 }
 
 // describeRun makes the help of run that of one recipe.

@@ -51,6 +51,7 @@ type Error struct {
 	Hint    string
 	Pos     Position
 	Fatal   bool // ends the run even under "on_error: continue"
+	Advice  bool // a warning about what may well be meant: check shows it, and a run does not
 	Cause   error
 }
 

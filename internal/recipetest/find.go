@@ -80,6 +80,9 @@ func someIn(found []string, place string) error {
 	return fault.New(fault.Usage, "there is no NAME.test.yaml in %s", place).WithHint("b3ubot recipes new NAME writes a recipe with its test")
 }
 
+// TestsUnder gives the paths of the test files in a folder and below it.
+func TestsUnder(dir string) []string { return testsIn(dir, true) }
+
 func testsIn(root string, deep bool) []string {
 	var found []string
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // a folder that can't be read holds no tests

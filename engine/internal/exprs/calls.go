@@ -1,6 +1,7 @@
 package exprs
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -22,7 +23,7 @@ func (in *inference) call(n *ast.CallNode) *Type {
 	case slices.Contains(withheld, callee.Value):
 		return in.fail(callee, "use started_at, the time at which the run began", "%s() isn't available: a recipe can't read the clock", callee.Value)
 	case !known:
-		return in.fail(callee, fault.Suggest(callee.Value, functionNames()), "unknown function %q", callee.Value)
+		return in.fail(callee, cmp.Or(functionHints[callee.Value], fault.Suggest(callee.Value, functionNames())), "unknown function %q", callee.Value)
 	case len(args) != 1:
 		return in.fail(callee, "write "+callee.Value+"(VALUE)", "%s takes one argument", callee.Value)
 	case f.takes != AnyKind && args[0].Known() && args[0].Kind != f.takes:

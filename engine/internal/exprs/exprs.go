@@ -66,7 +66,7 @@ func compile(source string, offset int, scope Scope) (*Expr, []*Problem) {
 	config := newConfig()
 	tree, err := parser.ParseWithConfig(source, config)
 	if err != nil {
-		return e, []*Problem{e.problem(err, "see the expression syntax in docs/recipes.md; text inside an expression needs quotes")}
+		return e, []*Problem{e.problem(err, syntaxHint(source))}
 	}
 	in := inference{expr: e, scope: scope}
 	e.Type = in.of(tree.Node)
@@ -102,6 +102,8 @@ func (e *Expr) Eval(ctx context.Context, env Env) (any, error) {
 		return nil, ctx.Err()
 	case errors.Is(err, errTooLarge) || strings.Contains(err.Error(), "memory budget exceeded"):
 		return nil, e.whole("an expression's value is over the limit of 32 MiB", "work on smaller parts, with each or read_chunks")
+	case errors.Is(err, errTooMuch):
+		return nil, e.whole(errTooMuch.Error(), "work on smaller parts, with each or read_chunks")
 	case errors.Is(err, errTooLong):
 		return nil, e.whole(errTooLong.Error(), "work on a shorter list")
 	}
@@ -141,7 +143,7 @@ func (e *Expr) at(where file.Location, message, hint string) *Problem {
 
 func (e *Expr) problem(err error, hint string) *Problem {
 	if located, ok := errors.AsType[*file.Error](err); ok {
-		return e.at(located.Location, fmt.Sprintf("in an expression: %s", located.Message), hint)
+		return e.at(located.Location, fmt.Sprintf("in an expression: %s", plainWords(located.Message)), hint)
 	}
 	return e.whole(fmt.Sprintf("in an expression: %s", err), hint)
 }

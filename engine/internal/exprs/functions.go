@@ -91,9 +91,12 @@ var baseConfig = sync.OnceValue(func() *conf.Config {
 	for name, f := range functions {
 		config.Functions[name] = &builtin.Function{Name: name, Func: func(args ...any) (any, error) { return f.call(args[0]) }}
 	}
-	config.Functions[tickName] = &builtin.Function{Name: tickName, Func: tick}
-	config.Functions[rangeName] = &builtin.Function{Name: rangeName, Func: meteredRange}
-	config.Functions[weighName] = &builtin.Function{Name: weighName, Func: weigh}
+	for name, f := range map[string]func(...any) (any, error){
+		tickName: tick, rangeName: meteredRange, weighName: weigh, spendName: spend, uniqName: uniq,
+		plainName: func(args ...any) (any, error) { return Plain(args[1]) },
+	} {
+		config.Functions[name] = &builtin.Function{Name: name, Func: f}
+	}
 	return config
 })
 

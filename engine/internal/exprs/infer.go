@@ -27,16 +27,6 @@ type local struct {
 	is   *Type
 }
 
-// placeOf says where a name that is missing from a scope does exist.
-var placeOf = map[string]string{
-	"item":         "item exists only in a step with each",
-	"index":        "index exists only in a step with each",
-	"round_number": "round_number exists only in a step with until",
-	"previous":     "previous exists only in a step with until",
-	"env":          "a recipe can't read the environment; declare an input",
-	"$env":         "a recipe can't read the environment; declare an input",
-}
-
 func (in *inference) fail(at ast.Node, hint, format string, args ...any) *Type {
 	in.problems = append(in.problems, in.expr.at(at.Location(), fmt.Sprintf(format, args...), hint))
 	return Any
@@ -144,7 +134,7 @@ func (in *inference) hintForName(name string) string {
 	if len(fault.Near(name, names)) == 0 {
 		hint = fmt.Sprintf("write '%s' for text, or %s", name, hint)
 	}
-	return cmp.Or(placeOf[name], hint)
+	return cmp.Or(nameHints[name], hint)
 }
 
 func (in *inference) member(n *ast.MemberNode) *Type {
@@ -165,6 +155,8 @@ func (in *inference) field(owner *Type, key *ast.StringNode) *Type {
 	switch {
 	case !owner.Known() || owner.Kind == ObjectKind && owner.Fields == nil:
 		return Any
+	case key.Value == "length" && owner.Kind != ObjectKind:
+		return in.fail(key, functionHints["length"], "%s has no field %q", owner, key.Value)
 	case owner.Kind == ListKind:
 		return in.fail(key, fmt.Sprintf("pick one element with [0], or use map(LIST, .%s)", key.Value), "a list has no field %q", key.Value)
 	case owner.Kind != ObjectKind:
@@ -173,7 +165,9 @@ func (in *inference) field(owner *Type, key *ast.StringNode) *Type {
 		return owner.Fields[key.Value]
 	}
 	hint := fault.Suggest(key.Value, owner.fieldNames())
-	if len(fault.Near(key.Value, owner.fieldNames())) == 0 {
+	if habit := fieldHints[key.Value]; owner.Fields[habit.field] != nil {
+		hint = habit.hint
+	} else if len(fault.Near(key.Value, owner.fieldNames())) == 0 {
 		switch {
 		case owner == in.scope.Steps:
 			hint = "name the id of an earlier step in this or an enclosing group; a group's own are under steps.GROUP.steps"

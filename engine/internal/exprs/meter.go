@@ -29,6 +29,7 @@ var errTooLong = errors.New("an expression is over the limit of 2,000,000 loop t
 type meter struct {
 	ctx   context.Context
 	ticks int
+	spent int // bytes
 }
 
 func (m *meter) pay(ticks int) error {
@@ -93,6 +94,12 @@ func (metering) Visit(node *ast.Node) {
 		*node = meteredCall(n, weighName, n)
 	case *ast.VariableDeclaratorNode:
 		n.Value = meteredCall(n, weighName, n.Value)
+	case *ast.BuiltinNode:
+		*node = meterBuiltin(n)
+	case *ast.CallNode:
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
+			*node = meterMaker(callee.Value, n)
+		}
 	case *ast.BinaryNode:
 		if n.Operator == ".." {
 			*node = meteredCall(n, rangeName, n.Left, n.Right)

@@ -26,7 +26,9 @@ func (in *inference) unary(n *ast.UnaryNode) *Type {
 func (in *inference) binary(n *ast.BinaryNode) *Type {
 	switch n.Operator {
 	case "and", "&&", "or", "||":
-		in.wantBool(n.Left, n.Operator)
+		if left := in.of(n.Left); left.Known() && left.Kind != BoolKind {
+			return in.fail(n.Left, BoolHint+"; for a fallback, write x ?? FALLBACK", "%s needs true or false, not %s", n.Operator, left)
+		}
 		return in.wantBool(n.Right, n.Operator)
 	}
 	left, right := in.of(n.Left), in.of(n.Right)

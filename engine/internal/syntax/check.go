@@ -83,6 +83,7 @@ func (c *checker) bind(binding *Binding) {
 	if binding == nil {
 		return
 	}
+	c.lookalikes(binding.node)
 	var mistakes fault.List
 	binding.Value, mistakes = values.Compile(binding.node, c.scope)
 	c.mistakes = append(c.mistakes, mistakes...)

@@ -55,8 +55,10 @@ func unwritten(steps []*Step) fault.List {
 	if last == nil {
 		return nil
 	}
-	return fault.List{fault.At(last.Pos, "%s stages changes that no later step writes", last.Word).
-		WithHint("add \"- write\" at the end; without it a run only saves them for b3ubot apply")}
+	warning := fault.At(last.Pos, "%s stages changes that no later step writes", last.Word).
+		WithHint("add \"- write\" at the end; without it a run only saves them for b3ubot apply")
+	warning.Advice = true
+	return fault.List{warning}
 }
 
 func lastToStage(steps []*Step, last *Step) *Step {

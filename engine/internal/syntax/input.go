@@ -58,6 +58,9 @@ func (l *loader) input(name string, node *yamlx.Node) *Input {
 	}
 	input.Description = strings.TrimSpace(l.text(node, "description"))
 	input.Choices, _ = l.fixed(paramFor(InputWords, "choices"), node.Get("choices")).([]string)
+	if given := node.Get("type"); given != nil && typeHabits[given.Text] != "" {
+		l.fail(given.Pos, "type can't be %q", given.Text).WithHint("%s", typeHabits[given.Text]) // the first mistake at a place is the one shown
+	}
 	typeName, valid := l.fixed(paramFor(InputWords, "type"), node.Get("type")).(string)
 	if !valid && !absent(node.Get("type")) {
 		input.Kind = values.Data // so that one mistake doesn't bring others

@@ -28,7 +28,7 @@ func Load(source Source, actions []*Action, find Finder) (*Recipe, error) {
 	if len(l.mistakes) > 0 {
 		return nil, tidy(l.mistakes)
 	}
-	recipe.Warnings = unwritten(recipe.Steps)
+	recipe.Warnings = tidy(append(l.warnings, unwritten(recipe.Steps)...))
 	return recipe, nil
 }
 
@@ -39,6 +39,7 @@ type loader struct {
 	loaded   map[string]*Recipe
 	open     []Source // being loaded, outermost first
 	mistakes fault.List
+	warnings fault.List
 }
 
 func (l *loader) fail(pos fault.Position, format string, args ...any) *fault.Error {
@@ -133,7 +134,7 @@ func (l *loader) keys(node *yamlx.Node, what string, known []string) bool {
 	}
 	for _, pair := range node.Pairs {
 		if !slices.Contains(known, pair.Key.Text) && !isExtension(pair.Key) {
-			l.fail(pair.Key.Pos, "unknown key %q in %s", pair.Key.Text, what).WithHint("%s", fault.Suggest(pair.Key.Text, known))
+			l.fail(pair.Key.Pos, "unknown key %q in %s", pair.Key.Text, what).WithHint("%s", hintForKey(what, pair.Key.Text, known))
 		}
 	}
 	return true

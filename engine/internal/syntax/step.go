@@ -80,24 +80,12 @@ func (l *loader) actionOf(node *yamlx.Node) (action yamlx.Pair, found bool) {
 		}
 	}
 	for _, key := range unknown {
-		l.unknownKey(key, action.Key)
+		l.fail(key.Pos, "unknown key %q in a step", key.Text).WithHint("%s", l.hintForStepKey(key.Text, action.Key))
 	}
 	if !found && len(unknown) == 0 {
 		l.fail(node.Pos, "this step has no action").WithHint("add one of: %s", strings.Join(l.words, ", "))
 	}
 	return action, found
-}
-
-func (l *loader) unknownKey(key, action *yamlx.Node) {
-	mistake := l.fail(key.Pos, "unknown key %q in a step", key.Text)
-	switch {
-	case action == nil:
-		mistake.Hint = fault.Suggest(key.Text, slices.Concat(l.words, stepKeys))
-	case slices.Contains(l.argNames(action.Text), key.Text):
-		mistake.Hint = "indent it under \"" + action.Text + ":\", as one of its arguments"
-	default:
-		mistake.Hint = fault.Suggest(key.Text, stepKeys)
-	}
 }
 
 func (l *loader) body(step *Step, node, value *yamlx.Node) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/b3ubot/b3ubot/engine/internal/exprs"
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -78,7 +79,7 @@ func (p Param) Coerce(raw any) (any, *fault.Error) {
 	}
 	value, ok := p.Kind.coerce(raw)
 	if !ok {
-		return nil, fault.New(fault.Usage, "%s needs %s, not %s", p.Name, p.Kind, exprs.Describe(described(raw))).WithHint("%s", p.Kind.hint())
+		return nil, fault.New(fault.Usage, "%s needs %s, not %s", p.Name, p.Kind, exprs.Describe(described(raw))).WithHint("%s", p.hintFor(raw))
 	}
 	if mistake := p.checkChoices(value); mistake != nil {
 		return nil, mistake
@@ -91,6 +92,9 @@ func (p Param) checkChoices(value any) *fault.Error {
 		return nil
 	}
 	given, isList := value.([]string)
+	if !isList && slices.ContainsFunc(p.Choices, func(choice string) bool { return p.means(choice, value) }) {
+		return nil
+	}
 	if !isList {
 		given = []string{fmt.Sprint(value)}
 	}
@@ -100,6 +104,24 @@ func (p Param) checkChoices(value any) *fault.Error {
 		}
 	}
 	return nil
+}
+
+// means tells whether a choice is a scalar value, however it is spelled: 1.0 is the number 1.
+func (p Param) means(choice string, value any) bool {
+	coerced, ok := p.Kind.coerce(Literal{Text: choice})
+	return ok && coerced == value
+}
+
+func (p Param) hintFor(raw any) string {
+	literal, _ := raw.(Literal)
+	switch text := literal.Text; {
+	case p.Kind != List:
+	case strings.HasPrefix(text, "inputs.") || strings.HasPrefix(text, "steps."):
+		return "an expression needs its braces here: ${{ " + text + " }}"
+	case strings.Contains(text, "*"):
+		return "give the glob to a read step with an id, and write ${{ steps.ID.files }}"
+	}
+	return p.Kind.hint()
 }
 
 func described(raw any) any {

@@ -1,0 +1,88 @@
+package exprs
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+)
+
+// expr's own budget leaves out many functions that make a new value, so a loop
+// over one of them could fill the memory. Their results pay the meter instead.
+const (
+	spendName = "<spend>"
+	plainName = "<plain>"
+	uniqName  = "<uniq>"
+
+	maxSpent = 4 * MaxSize
+)
+
+var (
+	errTooMuch = errors.New("an expression is over the limit of 128 MiB of values made along the way")
+
+	makers = []string{
+		"upper", "lower", "string", "split", "splitAfter", "fromBase64", "fromJSON", "toJSON",
+		"flatten", "reverse", "sort", "uniq", "keys", "values", "toPairs", "fromPairs",
+	}
+)
+
+// spend gives its argument back, and counts what it took to make.
+func spend(args ...any) (any, error) {
+	m := args[0].(*meter)
+	switch v := args[1].(type) {
+	case string:
+		m.spent += len(v)
+	case []string:
+		m.spent += len(v) * elementSize
+	default:
+		const most = maxSpent / elementSize
+		m.spent += (most - partsLeft(v, most)) * elementSize
+	}
+	if m.spent > maxSpent {
+		return nil, errTooMuch
+	}
+	return args[1], m.ctx.Err()
+}
+
+// uniq takes linear time, where expr's own compares every pair.
+func uniq(args ...any) (any, error) {
+	list, ok := args[1].([]any)
+	if !ok {
+		return nil, fmt.Errorf("uniq needs a list, not %s", Describe(args[1]))
+	}
+	seen, kept := map[string]bool{}, []any{}
+	for _, item := range list {
+		key, err := JSON(item)
+		if err != nil {
+			return nil, err
+		}
+		if !seen[string(key)] {
+			seen[string(key)], kept = true, append(kept, item)
+		}
+	}
+	return kept, nil
+}
+
+// meterBuiltin also measures the arguments of functions whose result can be far larger than the memory those take.
+func meterBuiltin(n *ast.BuiltinNode) ast.Node {
+	for i, arg := range n.Arguments {
+		switch n.Name {
+		case "string", "flatten", "uniq":
+			n.Arguments[i] = meteredCall(n, plainName, arg)
+		case "concat":
+			n.Arguments[i] = meteredCall(n, spendName, arg)
+		}
+	}
+	if n.Name == "uniq" && len(n.Arguments) == 1 {
+		return meterMaker(n.Name, meteredCall(n, uniqName, n.Arguments[0]))
+	}
+	return meterMaker(n.Name, n)
+}
+
+func meterMaker(name string, call ast.Node) ast.Node {
+	if slices.Contains(makers, name) {
+		return meteredCall(call, spendName, call)
+	}
+	return call
+}
