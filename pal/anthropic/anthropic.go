@@ -30,13 +30,15 @@ type Options struct {
 
 // New makes a provider.
 func New(options Options) pal.Provider {
+	base, query := adapt.SplitQuery(cmp.Or(options.BaseURL, known.AnthropicURL), option.WithQueryAdd)
 	// The SDK adds /v1 itself, and people used to other APIs type it.
-	options.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(options.BaseURL, known.AnthropicURL), "/"), "/v1")
-	return &provider{options: options}
+	options.BaseURL = strings.TrimSuffix(strings.TrimRight(base, "/"), "/v1")
+	return &provider{options: options, query: query}
 }
 
 type provider struct {
 	options  Options
+	query    []option.RequestOption
 	dialects sync.Map // by model, the dialect that last worked
 	// thoughts holds signed reasoning by the id of the tool call that followed
 	// it. The API wants it back with that call's result.
@@ -100,7 +102,7 @@ func (p *provider) try(ctx context.Context, req pal.Request, wire pal.Wire, d di
 	}
 	// The service's own constructor, unlike NewClient, reads no variables and no profiles.
 	service := sdk.NewMessageService(options...)
-	stream := service.NewStreaming(ctx, p.params(req, d))
+	stream := service.NewStreaming(ctx, p.params(req, d), p.query...)
 	defer stream.Close()
 	if err := adapt.Stream(raw, stream.Err()); err != nil {
 		return pal.Response{}, err

@@ -31,8 +31,11 @@ type thought struct {
 
 func (r *reply) read(raw *http.Response, wire pal.Wire) error {
 	r.callAt, r.streamed, r.counts = map[int64]int{}, map[int]bool{}, map[string]int{}
-	events := ssestream.NewDecoder(raw)
+	events := ssestream.NewDecoder(adapt.Terminated(raw))
 	for events.Next() {
+		if events.Event().Type == "ping" { // a gateway's need not hold JSON
+			continue
+		}
 		data := bytes.TrimSpace(events.Event().Data)
 		if string(data) == "[DONE]" { // some gateways add it
 			break

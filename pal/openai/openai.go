@@ -28,12 +28,14 @@ type Options struct {
 
 // New makes a provider.
 func New(options Options) pal.Provider {
-	options.BaseURL = cmp.Or(options.BaseURL, known.OpenAIURL)
-	return &provider{options: options}
+	p := &provider{options: options}
+	p.options.BaseURL, p.query = adapt.SplitQuery(cmp.Or(options.BaseURL, known.OpenAIURL), option.WithQueryAdd)
+	return p
 }
 
 type provider struct {
 	options  Options
+	query    []option.RequestOption
 	dialects sync.Map // by model, the dialect that last worked
 }
 
@@ -96,7 +98,7 @@ func (p *provider) try(ctx context.Context, req pal.Request, wire pal.Wire, d di
 	service := sdk.NewChatCompletionService(
 		option.WithBaseURL(p.options.BaseURL), option.WithAPIKey(p.options.Key),
 		option.WithHTTPClient(wire.HTTP), option.WithMaxRetries(0), option.WithResponseInto(&raw))
-	stream := service.NewStreaming(ctx, params(req, d))
+	stream := service.NewStreaming(ctx, params(req, d), p.query...)
 	defer stream.Close()
 	if err := adapt.Stream(raw, stream.Err()); err != nil {
 		return pal.Response{}, err

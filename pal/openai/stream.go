@@ -26,8 +26,11 @@ type reply struct {
 
 func read(req pal.Request, raw *http.Response, wire pal.Wire) (pal.Response, error) {
 	r := reply{open: map[int64]int{}}
-	events := ssestream.NewDecoder(raw)
+	events := ssestream.NewDecoder(adapt.Terminated(raw))
 	for events.Next() {
+		if events.Event().Type == "ping" { // a gateway's need not hold JSON
+			continue
+		}
 		data := bytes.TrimSpace(events.Event().Data)
 		if bytes.HasPrefix(data, []byte("[DONE]")) {
 			break
@@ -50,7 +53,7 @@ func (r *reply) add(data []byte, wire pal.Wire) error {
 		return adapt.Garbled()
 	}
 	chunk := gjson.ParseBytes(data)
-	if chunk.Get("error").Type != gjson.Null || chunk.Get("object").Str == "error" {
+	if chunk.Get("error").String() != "" || chunk.Get("object").Str == "error" {
 		return adapt.NewFailure(0, data, nil)
 	}
 	if usage := chunk.Get("usage"); usage.Get("prompt_tokens").Int()+usage.Get("completion_tokens").Int() > 0 {

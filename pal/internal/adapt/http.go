@@ -1,0 +1,30 @@
+package adapt
+
+import (
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// SplitQuery gives a base URL less its query, which the SDKs would drop, and an
+// option for each value in that, such as Azure's api-version.
+func SplitQuery[Option any](baseURL string, add func(name, value string) Option) (base string, options []Option) {
+	base, query, _ := strings.Cut(baseURL, "?")
+	values, _ := url.ParseQuery(query)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		for _, value := range values[name] {
+			options = append(options, add(name, value))
+		}
+	}
+	return base, options
+}
+
+// Terminated gives resp with one more newline in its body. Some servers leave out
+// the blank line after their last event, and the SDKs then drop that event. One
+// that was cut in mid-line is still dropped.
+func Terminated(resp *http.Response) *http.Response {
+	return &http.Response{Header: resp.Header, Body: io.NopCloser(io.MultiReader(resp.Body, strings.NewReader("\n")))}
+}
