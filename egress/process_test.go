@@ -22,13 +22,14 @@ import (
 	"github.com/b3ubot/b3ubot/pal"
 )
 
+var roles = map[string]func(args []string) error{"run": playRun, "program": playProgram, "parent": playParent, "child": playChild}
+
 // TestMain lets the test binary play other processes, named by its first argument.
 func TestMain(m *testing.M) {
-	play := map[string]func(args []string) error{"run": playRun, "program": playProgram, "parent": playParent, "child": playChild}
-	if len(os.Args) < 2 || play[os.Args[1]] == nil {
+	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
 		os.Exit(m.Run())
 	}
-	if err := play[os.Args[1]](os.Args[2:]); err != nil {
+	if err := roles[os.Args[1]](os.Args[2:]); err != nil {
 		fmt.Fprint(os.Stderr, err)
 		os.Exit(3)
 	}

@@ -2,7 +2,6 @@ package egress
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"math"
@@ -102,8 +101,7 @@ func (t *Trail) candidates(s search) ([]index.Hit, error) {
 
 // run takes the index's summary if there is one, and else reads the record.
 func (t *Trail) run(hit index.Hit) (Run, error) {
-	var run Run
-	if json.Unmarshal(hit.Summary, &run) == nil {
+	if run, ok := unpackRun(hit.Summary); ok {
 		return run, nil
 	}
 	record, traffic, err := t.Summarize(hit.ID)
@@ -111,7 +109,7 @@ func (t *Trail) run(hit index.Hit) (Run, error) {
 		return Run{}, err
 	}
 	return Run{
-		ID: hit.ID, Timestamp: record.Timestamp, WorkspaceRoot: record.WorkspaceRoot, Provider: record.Provider,
+		ID: hit.ID, Timestamp: record.Timestamp.UTC(), WorkspaceRoot: record.WorkspaceRoot, Provider: record.Provider,
 		Recipe: record.Recipe.Name, Outcome: record.Outcome, Pruned: record.Pruned != nil, Traffic: traffic,
 	}, nil
 }
@@ -121,8 +119,7 @@ func (t *Trail) row(id string) index.Row {
 	if err != nil {
 		return index.Row{}
 	}
-	row := index.Row{Time: run.Timestamp.Unix(), Provider: run.Provider, AnyPath: run.Traffic.AfterCommand}
-	row.Summary, _ = json.Marshal(run) // without one, the record is read each time
+	row := index.Row{Time: run.Timestamp.Unix(), Provider: run.Provider, AnyPath: run.Traffic.AfterCommand, Summary: packRun(run)}
 	for _, file := range slices.Concat(run.Traffic.Sent, run.Traffic.MayHave) {
 		row.Paths = append(row.Paths, pattern.Key(run.WorkspaceRoot, file))
 	}

@@ -3,10 +3,12 @@
 package egress_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,11 +34,30 @@ func TestAFullDiskStopsTheSending(t *testing.T) {
 }
 
 func TestAReadOnlyFolderOpensNoDoor(t *testing.T) {
-	if os.Getuid() == 0 {
-		t.Skip("modes don't bind root")
+	home, err := os.MkdirTemp("", "") // the parent of t.TempDir is closed to other users
+	require.NoError(t, err)
+	defer os.RemoveAll(home)
+	require.NoError(t, errors.Join(os.Chmod(home, 0o777), os.Mkdir(filepath.Join(home, "runs"), 0o555)))
+	s := serve(t, nil)
+
+	output, err := command("unprivileged", home, s.URL, "a prompt").CombinedOutput()
+
+	if strings.HasPrefix(string(output), errStillRoot.Error()) {
+		t.Skipf("%s", output)
 	}
-	home := t.TempDir()
-	require.NoError(t, os.Mkdir(filepath.Join(home, "runs"), 0o500))
-	_, err := egress.Open(egress.Options{Home: home})
-	failed(t, err, "can't write the trail")
+	require.Error(t, err)
+	assert.Contains(t, string(output), "can't write the trail: write to "+filepath.Join(home, "runs"))
+	assert.Empty(t, s.got())
+}
+
+var errStillRoot = errors.New("modes don't bind root, and there is no other user")
+
+func init() {
+	roles["unprivileged"] = func(args []string) error {
+		const nobody = 65534
+		if os.Getuid() == 0 && syscall.Setuid(nobody) != nil {
+			return errStillRoot
+		}
+		return playRun(args)
+	}
 }

@@ -25,12 +25,13 @@ import (
 const version = 1
 
 // A touch outlives its run, and is harmless because run numbers are never used again.
+// The rows that any search for a path finds are kept whole in runs_by_reach, side by side.
 const schema = `
 CREATE TABLE IF NOT EXISTS folder (stamp TEXT NOT NULL, settled INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS runs (
 	n INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL,
 	time INTEGER NOT NULL, provider TEXT NOT NULL, reach INTEGER NOT NULL, summary BLOB);
-CREATE INDEX IF NOT EXISTS runs_by_reach ON runs (reach) WHERE reach > 0;
+CREATE INDEX IF NOT EXISTS runs_by_reach ON runs (reach, time, provider, id, stamp, summary) WHERE reach > 0;
 CREATE TABLE IF NOT EXISTS paths (n INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE);
 CREATE TABLE IF NOT EXISTS touches (path INTEGER, run INTEGER, PRIMARY KEY (path, run)) WITHOUT ROWID;
 PRAGMA user_version = 1;`

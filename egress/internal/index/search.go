@@ -10,19 +10,22 @@ const (
 )
 
 func (x index) search(filter Filter) ([]Hit, error) {
-	query := `SELECT id, stamp, summary FROM runs WHERE (reach = ? OR time >= ? AND ? IN ('', provider))`
+	const wanted = `SELECT id, stamp, summary FROM runs WHERE (reach = ?1 OR time >= ?2 AND ?3 IN ('', provider))`
 	args := []any{unreadable, filter.Since, filter.Provider}
-	if len(filter.Needles) > 0 {
-		query += ` AND n IN (
-			SELECT n FROM runs WHERE reach > 0 AND (reach = ? OR ?)
-			UNION ALL SELECT run FROM touches WHERE path IN (
-				SELECT n FROM paths WHERE 0` + strings.Repeat(` OR instr(path, ?)`, len(filter.Needles)) + `))`
-		args = append(args, unreadable, filter.AnyPath)
-		for _, needle := range filter.Needles {
-			args = append(args, needle)
-		}
+	if len(filter.Needles) == 0 {
+		return x.hits(wanted, args...)
 	}
-	return x.hits(query, args...)
+	always := unreadable // the least reach that needs no path to match
+	if filter.AnyPath {
+		always = anyPath
+	}
+	args = append(args, always)
+	for _, needle := range filter.Needles {
+		args = append(args, needle)
+	}
+	return x.hits(wanted+` AND reach > 0 AND reach >= ?4 UNION ALL `+wanted+` AND reach < ?4 AND n IN (
+		SELECT run FROM touches WHERE path IN (
+			SELECT n FROM paths WHERE 0`+strings.Repeat(` OR instr(path, ?)`, len(filter.Needles))+`))`, args...)
 }
 
 func (x index) hits(query string, args ...any) ([]Hit, error) {

@@ -52,6 +52,7 @@ func New(text, dir string) (*Pattern, error) {
 	default:
 		p.addPattern(typed)
 	}
+	p.needles = shortest(p.needles)
 	if _, err := os.Lstat(filepath.Join(dir, text)); err == nil && dir != "" {
 		p.anywhere = ""
 	}
@@ -137,6 +138,21 @@ func needle(text string) string {
 	return longest
 }
 
+// shortest leaves out the needles that hold another.
+func shortest(needles []string) (kept []string) {
+	slices.SortFunc(needles, func(a, b string) int { return len(a) - len(b) })
+	for _, needle := range needles {
+		if !holdsAny(needle, kept) {
+			kept = append(kept, needle)
+		}
+	}
+	return kept
+}
+
+func holdsAny(text string, needles []string) bool {
+	return slices.ContainsFunc(needles, func(needle string) bool { return strings.Contains(text, needle) })
+}
+
 // Needles are texts of which the [Key] of any match holds at least one.
 func (p *Pattern) Needles() []string { return p.needles }
 
@@ -150,7 +166,7 @@ func fold(text string) string { return norm.NFC.String(strings.ToLower(filepath.
 // Match tells whether a workspace's file is meant.
 func (p *Pattern) Match(workspace, file string) bool {
 	key := Key(workspace, file)
-	if !slices.ContainsFunc(p.needles, func(needle string) bool { return strings.Contains(key, needle) }) {
+	if !holdsAny(key, p.needles) {
 		return false
 	}
 	return p.inWorkspace != nil && p.inWorkspace.Match(fold(file)) || p.onDisk.Match(key[1:])
