@@ -24,3 +24,8 @@ tests:
   - name: makes no call if there are no new commits
     git: {commits: [{message: Start, tag: v1.0}]}
     expect: {outcome: no_change, printed: There are no new commits., absent: [CHANGELOG.md]}
+
+  - name: prints a reply that changes nothing
+    git: {commits: [{message: Start, files: {CHANGELOG.md: "# Changes\n"}}]}
+    replies: [{prompt: Add the entry "Unreleased" to the changelog., text: Users would notice none of this.}]
+    expect: {outcome: no_change, printed: Users would notice none of this.}

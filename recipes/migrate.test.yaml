@@ -32,3 +32,8 @@ tests:
     inputs: {intent: Renew, file: [a.sh], check: sh "$FILE"}
     replies: [{prompt: Renew, text: "<write_file path=\"a.sh\">\ntrue\n</write_file>"}]
     expect: {files: {a.sh: "true\n"}}
+
+  - name: refuses an empty intent once, not for each file
+    files: {a.txt: "old\n"}
+    inputs: {intent: "", file: [a.txt]}
+    expect: {outcome: rejected, error: --intent}

@@ -17,6 +17,8 @@ inputs:
     default: 3
 
 steps:
+  - if: trim(inputs.intent) == "" or inputs.rounds < 1
+    fail: give --intent some text, and --rounds 1 or more
   # Only to see that the check starts: it may well fail on a file that hasn't changed yet.
   - id: before
     if: inputs.check != ""

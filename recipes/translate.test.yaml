@@ -26,3 +26,14 @@ tests:
     files: {docs/index.md: "Hello\n"}
     inputs: {from: docs, to: docs/, language: German}
     expect: {outcome: rejected, sent: []}
+
+  - name: writes into a folder above the documents
+    files: {docs/en/a.md: "Hello\n"}
+    inputs: {from: docs/en, to: docs, language: German}
+    replies: [{prompt: Translate docs/en/a.md into German., text: "Hallo\n"}]
+    expect: {files: {docs/a.md: "Hallo\n"}}
+
+  - name: says so if it is given a file
+    files: {a.md: "Hello\n"}
+    inputs: {from: a.md, to: de, language: German}
+    expect: {outcome: rejected, error: a.md isn't a folder}

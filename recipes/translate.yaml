@@ -17,10 +17,15 @@ inputs:
 steps:
   - if: inputs.from == inputs.to
     fail: the translations would replace the documents; give --to another folder
+  - id: folder
+    file_info: ${{ inputs.from }}
+  - if: steps.folder.type != "dir"
+    fail: ${{ inputs.from }} isn't a folder; give --from the documents' folder, and --glob to pick among them
   - id: source
     read:
       - ${{ inputs.from }}/${{ inputs.glob }}
-      - "!./${{ inputs.to }}"
+      - >-
+        ${{ inputs.from == "." or inputs.to startsWith inputs.from + "/" ? "!./" + inputs.to : nil }}
   - each: ${{ steps.source.files }}
     parallel: 4
     on_error: continue

@@ -80,6 +80,8 @@ func TestTheChosenServerIsTriedButSentNothing(t *testing.T) {
 	m := newMachine(t)
 	m.env["B3UBOT_PROVIDER"], m.env["OPENAI_BASE_URL"] = "openai", server.URL
 	assert.Contains(t, m.examine(true), "openai (B3UBOT_PROVIDER)")
+	m.env["B3UBOT_MODEL"] = "small"
+	assert.Regexp(t, `ok +openai +http\S+, small`, m.examine(true))
 	assert.Empty(t, server.Requests())
 
 	server.Close()

@@ -18,9 +18,12 @@ import (
 
 func (r *Report) providers(ctx context.Context, o Options, cfg *config.Config) {
 	chosen, _ := providers.Chosen(cfg, o.Choice, o.Getenv)
-	failure := r.chosen(ctx, o, cfg)
+	model, failure := r.chosen(ctx, o, cfg)
 	for _, name := range providers.Names(cfg) {
 		status := providers.Inspect(cfg, name, o.Getenv)
+		if name == chosen {
+			status.Model = cmp.Or(model, status.Model)
+		}
 		check := Check{Name: name, Status: OK, Detail: describe(name, status)}
 		switch {
 		case name == chosen && failure != nil:
@@ -45,8 +48,8 @@ func describe(name string, status providers.Status) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
-// chosen adds the check on the provider that a run would use, and returns what is wrong with it.
-func (r *Report) chosen(ctx context.Context, o Options, cfg *config.Config) error {
+// chosen adds the check on the provider that a run would use, and returns its model and what is wrong with it.
+func (r *Report) chosen(ctx context.Context, o Options, cfg *config.Config) (string, error) {
 	name, source := providers.Chosen(cfg, o.Choice, o.Getenv)
 	o.Choice.NeedKey = true
 	endpoint, err := providers.Open(ctx, cfg, o.Choice, o.Getenv)
@@ -59,9 +62,9 @@ func (r *Report) chosen(ctx context.Context, o Options, cfg *config.Config) erro
 	}
 	r.add("provider", detail, err)
 	if err == nil && endpoint.Offline {
-		r.Checks[len(r.Checks)-1].Hint = "for a real model, pass --provider NAME or set provider in config.yaml"
+		r.Checks[len(r.Checks)-1].Hint = "for a real model, pass --provider NAME or set B3UBOT_PROVIDER"
 	}
-	return err
+	return endpoint.Model, err
 }
 
 // listening tries a loopback server's port, and sends no byte.

@@ -107,7 +107,7 @@ func (j *job) open(command string, fetches bool) (err error) {
 	}
 	j.door, err = egress.Open(egress.Options{
 		Home: j.Catalog.Home, Workspace: j.workspace.Root(), ID: j.result.RunID, Endpoint: endpoint,
-		Recipe: egress.Recipe{Name: "recipes " + command, Source: catalog.BuiltIn},
+		Recipe: egress.Recipe{Name: "recipes " + command}, // with no Source: it is no recipe, so resume passes it over
 		Redact: func(text string) (string, error) { return j.workspace.Redact("", text) },
 	})
 	if err != nil {
