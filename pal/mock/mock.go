@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/b3ubot/b3ubot/internal/providers/scripted"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
@@ -84,8 +86,9 @@ func (s *script) take(req pal.Request) (last *line) {
 }
 
 func (r Reply) fits(req pal.Request) bool {
+	holds := func(text string) bool { return strings.Contains(norm.NFC.String(text), norm.NFC.String(r.Contains)) }
 	return r.Contains == "" || slices.ContainsFunc(req.Context, func(e pal.Entry) bool {
-		return strings.Contains(e.Path, r.Contains) || strings.Contains(e.Content, r.Contains)
+		return holds(e.Path) || holds(e.Content)
 	})
 }
 

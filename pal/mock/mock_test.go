@@ -40,3 +40,10 @@ func TestFirstUnusedMatchAnswersAndTheLastRepeats(t *testing.T) {
 	assert.Contains(t, answer(t, p, request("Go")), "--provider")
 	assert.Contains(t, answer(t, p, pal.Request{}), "has no reply")
 }
+
+func TestAccentsMatchHoweverTheyAreSpelled(t *testing.T) {
+	for script, typed := range map[string]string{"caf\u00e9": "cafe\u0301", "cafe\u0301": "caf\u00e9"} {
+		p := mock.New([]mock.Reply{{Prompt: script, Contains: script, Text: "found"}})
+		assert.Equal(t, "found", answer(t, p, request(typed)))
+	}
+}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/b3ubot/b3ubot/pal"
 )
 
@@ -33,8 +35,9 @@ func describe(req pal.Request) string {
 	return fmt.Sprintf("%q", text)
 }
 
-// Key leaves out the final newline that YAML's block style and standard input add.
-func Key(prompt string) string { return strings.TrimRight(prompt, "\r\n") }
+// Key leaves out the final newline that YAML's block style and standard input
+// add, and spells accents in one way.
+func Key(prompt string) string { return norm.NFC.String(strings.TrimRight(prompt, "\r\n")) }
 
 // Prompt is the [Key] of a request's first entry.
 func Prompt(req pal.Request) string {
