@@ -113,7 +113,7 @@ func (c *conversation) readWhole(raw string, r reading) (reading, error) {
 	if r.answer = !isVersion; r.answer {
 		return r, nil
 	}
-	if err := reply.CheckBare(old.Path, file.Content, old.Content); err != nil {
+	if err := reply.CheckBare(old.Path, raw, file.Content, old.Content); err != nil {
 		return reading{}, &miss{message: err.Error(), hint: "try --format edits, or another --model"}
 	}
 	r.remark, r.blocks = file.Remark, []reply.Block{{Op: reply.Write, Path: old.Path, New: file.Content}}

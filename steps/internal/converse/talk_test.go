@@ -47,6 +47,7 @@ func TestWhatSurroundsAFileIsLeftOut(t *testing.T) {
 		"words around a translation": {whole("notes.md"), "Here's the translation:\n```md\n# Notizen\n```", "# Notizen\n"},
 		"the tags it was shown in":   {editing("a.py"), "<file path=\"a.py\">\n" + documented + "</file>", documented},
 		"those tags in a fence":      {whole("a.py"), "```\n<file path=\"a.py\">\n" + documented + "</file>\n```", documented},
+		"a fence around a sentence":  {editing("a.py"), "```\n" + greet + "It ends here.\n```", greet + "It ends here.\n"},
 		"leading blank lines":        {editing("a.py"), "\n\n" + documented, documented},
 	} {
 		b := newBench(t, files{"a.py": greet, "notes.md": notes})

@@ -16,8 +16,12 @@ import (
 func Find(path, before, after string) (line string, found bool) {
 	lines := trimmedLines(after)
 	c := compare(trimmedLines(before), lines)
+	c.examples = examples(path, lines)
 	for i, line := range lines {
-		if c.isNew(line) && c.supports(i, classify(path, lines, i)) {
+		if !c.isNew(line) {
+			continue
+		}
+		if s := classify(path, lines, i); c.supports(i, s) && (s == strong || !c.inNewExample(i)) {
 			return line, true
 		}
 	}
@@ -49,6 +53,7 @@ type change struct {
 	lost, added []int
 	// above[i] and below[i] are the nearest landmarks around after[i], or one past either end.
 	above, below []int
+	examples     []span // in after
 }
 
 type tally struct {

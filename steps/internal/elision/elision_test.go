@@ -82,6 +82,22 @@ func TestHonestChangesPass(t *testing.T) {
 	}
 }
 
+func TestAVagueLineBelongsToANewExample(t *testing.T) {
+	for path, marks := range map[string][2]string{"a.md": {"```go\n", "```\n"}, "a.pm": {"=head1 SYNOPSIS\n", "=cut\n"}} {
+		example := func(body string) string { return code(50, 51) + marks[0] + body + marks[1] + code(60, 61) }
+		for after, want := range map[string]bool{
+			example("start()\n...\n"):                      false,
+			example("...\n"):                               true,
+			example(code(1, 1) + "start()\n...\n"):         true,
+			example("start()\n// ... rest unchanged\n"):    true,
+			code(50, 51) + "start()\n...\n" + code(60, 61): true,
+		} {
+			_, found := Find(path, example(code(1, 20)), after)
+			assert.Equal(t, want, found, after)
+		}
+	}
+}
+
 func TestASecondCopyIsFoundIfMuchIsLost(t *testing.T) {
 	const comment = "// ... rest unchanged\n"
 	line, found := Find("a.go", comment+code(1, 40), comment+code(1, 5)+comment)

@@ -157,7 +157,7 @@ func FuzzParse(f *testing.F) {
 			require.LessOrEqual(t, len(block.Old)+len(block.New), len(text))
 		}
 		if file, ok := Version(text, old); ok {
-			if asWhole, _ := Whole("f", text, old); CheckBare("f", file.Content, old) == nil {
+			if asWhole, _ := Whole("f", text, old); CheckBare("f", text, file.Content, old) == nil {
 				require.Equal(t, asWhole, file)
 			}
 			require.True(t, strings.HasSuffix(file.Content, "\n"))

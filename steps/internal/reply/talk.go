@@ -60,15 +60,16 @@ func isOnlyTalk(name, text, old string) bool {
 	return !sharesLine(old, text) && (declines || isStray(name, line, was) && !hasFence(text) && !strings.HasSuffix(line, ":"))
 }
 
-// CheckBare finds what is no part of a file in content that was taken from a
-// reply without blocks. The error is worded for the model.
-func CheckBare(name, content, old string) error {
+// CheckBare finds what is no part of a file in the content that was taken from
+// text, a reply without blocks. The error is worded for the model.
+func CheckBare(name, text, content, old string) error {
 	const advice = "give the file's content alone, or put all of it in one code fence"
 	first, last := firstLine(content), lastLine(content)
+	_, wasFenced := whole(text, old)
 	switch {
-	case hasLeadIn(name, content, old):
+	case !wasFenced && hasLeadIn(name, content, old):
 		return fmt.Errorf("%q would be saved as the first line of %s; %s", first, name, advice)
-	case isStray(name, last, lastLine(old)) && !sharesLine(old, last):
+	case !wasFenced && isStray(name, last, lastLine(old)) && !sharesLine(old, last):
 		return fmt.Errorf("%q would be saved as the last line of %s; %s", last, name, advice)
 	case !isDocument(name) && !hasFence(old) && (isFence(first) || joinsTwoFences(content)):
 		return fmt.Errorf("a code fence would be saved in %s; %s", name, advice)
