@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -129,59 +128,6 @@ func (s store) withDraft(id string, use func(*draft) error) error {
 		return err
 	}
 	return use(d)
-}
-
-// recoverAll finishes the journals whose runs have died, and lists those that it couldn't.
-func (s store) recoverAll() (problems fault.List) {
-	ids, _ := listIDs(s.live(), journalSuffix)
-	for _, id := range ids {
-		lock := s.lock(id)
-		if locked, _ := lock.TryLock(); !locked {
-			continue
-		}
-		if err := s.recoverRun(id); err != nil {
-			problems = append(problems, fault.New(fault.Failed, "can't finish the record of run %s: %w", id, err).
-				WithHint("its journal is kept, in %s; check the disk, and that this b3ubot is not older than the one that ran it", s.live()))
-		}
-		s.release(lock)
-	}
-	return problems
-}
-
-func (s store) recoverRun(id string) error {
-	if !s.hasJournal(id) {
-		return nil // it ended just now
-	}
-	if exists(s.record(id)) {
-		return s.rejoin(id)
-	}
-	if err := s.prepare(); err != nil {
-		return err
-	}
-	err := s.finish(id, End{Outcome: interrupted})
-	if errors.Is(err, errNoRun) {
-		return s.discard(id)
-	}
-	return err
-}
-
-// rejoin mends a run that died after writing its record.
-func (s store) rejoin(id string) error {
-	all, err := chain.Read(s.chain())
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(all.Links, func(link chain.Link) bool { return link.ID == id }) {
-		return s.discard(id)
-	}
-	digest, err := fileDigest(s.record(id))
-	if err != nil {
-		return err
-	}
-	if err := chain.Append(s.chain(), chain.Link{ID: id, SHA256: digest}); err != nil {
-		return err
-	}
-	return s.discard(id)
 }
 
 func fileDigest(path string) (string, error) {

@@ -3,10 +3,8 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/shell"
@@ -34,18 +32,6 @@ type CommandResult struct {
 	Reused   bool   `json:"-"` // it comes from a run that this one resumes
 	// Hidden names what policy keeps from every command of the run, as "*.ext", "name" or "/path".
 	Hidden []string `json:"-"`
-}
-
-// commandState is what a run's commands share. Each part is made when it is first needed.
-type commandState struct {
-	choice confine.Options // only for a test to pick a kind
-
-	mu      sync.Mutex
-	runner  *confine.Runner
-	refusal error
-	log     *results.Log
-	sights  map[string]*sight // by the permissions to read
-	hidden  []string
 }
 
 // Run runs a command, confined by the operating system, on what v shows. A
@@ -156,70 +142,3 @@ func (v *View) job(c Command) (confine.Job, error) {
 }
 
 func hasNUL(text string) bool { return strings.ContainsRune(text, 0) }
-
-// Confinement names the kind of confinement that commands get here, once a
-// self-check has shown that it holds. Otherwise the error says why, and what to do.
-func (w *Workspace) Confinement(ctx context.Context) (kind string, err error) {
-	runner, err := w.runner(ctx)
-	if err != nil {
-		return "", err
-	}
-	return runner.Kind(), nil
-}
-
-func (w *Workspace) runner(ctx context.Context) (*confine.Runner, error) {
-	s := &w.commands
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.runner != nil || s.refusal != nil {
-		return s.runner, s.refusal
-	}
-	if err := w.checkPassedVariables(); err != nil {
-		return nil, err
-	}
-	opts := s.choice
-	opts.Root, opts.Home, opts.Getenv, opts.IsSecret = w.opts.Root, w.opts.Home, os.Getenv, gate.IsSecretName
-	opts.Read, opts.Env = w.config.Commands.Read, w.config.Commands.Env
-	runner, err := confine.Open(ctx, opts)
-	if err != nil && ctx.Err() != nil {
-		return nil, stopped(Command{Argv: []string{"self-check"}}, ctx.Err())
-	}
-	s.runner, s.refusal, s.log = runner, err, results.Open(w.opts.Home, w.opts.RunID, w.opts.Resumes)
-	return runner, err
-}
-
-func (w *Workspace) checkPassedVariables() error {
-	for _, name := range w.config.Commands.Env {
-		value := os.Getenv(name)
-		if slices.ContainsFunc(w.opts.Secrets, func(key string) bool { return key != "" && value == key }) {
-			return fault.New(fault.Usage, "commands.env lists %s, which holds the provider's key", name).
-				WithHint("remove it from commands.env in %s; a command has no network to use it on", w.config.Path).AsFatal()
-		}
-	}
-	return nil
-}
-
-func (s *commandState) unseen() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.hidden
-}
-
-// forgetDisk makes the next command walk the workspace again, after a commit changed it.
-func (s *commandState) forgetDisk() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.sights = nil
-}
-
-func (s *commandState) close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.runner == nil {
-		return nil
-	}
-	if err := s.runner.Close(); err != nil {
-		return fault.New(fault.Failed, "can't remove the commands' scratch space: %w", err).WithHint("remove it by hand; the next run tries again too")
-	}
-	return nil
-}

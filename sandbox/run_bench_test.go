@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"syscall"
 	"testing"
 	"time"
 
@@ -40,6 +41,7 @@ func runBenchmark(b *testing.B, f *runFixture, files, staged int) {
 	command := Command{Argv: []string{"true"}}
 	f.run(v, command)
 	var extra time.Duration
+	own, children := runCPU(syscall.RUSAGE_SELF), runCPU(syscall.RUSAGE_CHILDREN)
 	for i := 0; b.Loop(); i++ {
 		fork := v.Fork()
 		f.stage(fork, name(i), "after")
@@ -51,6 +53,15 @@ func runBenchmark(b *testing.B, f *runFixture, files, staged int) {
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(extra.Seconds()*1000/float64(b.N), "extra-ms/op")
+	b.ReportMetric((runCPU(syscall.RUSAGE_SELF)-own)/float64(b.N), "own-cpu-ms/op")
+	b.ReportMetric((runCPU(syscall.RUSAGE_CHILDREN)-children)/float64(b.N), "child-cpu-ms/op")
+}
+
+// runCPU is in milliseconds.
+func runCPU(who int) float64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(who, &usage)
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e6
 }
 
 // BenchmarkRunFirst is a run of one command: the self-check, finding the toolchains, and the command.

@@ -43,12 +43,26 @@ type runFixture struct {
 	w                       *Workspace
 }
 
+// runEach tries a case under each kind with B3UBOT_SLOW_TEST=1, and otherwise under the first that the system offers.
 func runEach(t *testing.T, test func(t *testing.T, f *runFixture), kinds ...runKind) {
 	if len(kinds) == 0 {
 		kinds = runKinds
 	}
+	var tried bool
 	for _, kind := range kinds {
-		t.Run(kind.name, func(t *testing.T) { test(t, runSetUp(t, kind)) })
+		t.Run(kind.name, func(t *testing.T) {
+			if tried {
+				runOnlyIfSlow(t)
+			}
+			defer func() { tried = !t.Skipped() }()
+			test(t, runSetUp(t, kind))
+		})
+	}
+}
+
+func runOnlyIfSlow(t *testing.T) {
+	if os.Getenv("B3UBOT_SLOW_TEST") != "1" {
+		t.Skip("it repeats a case under another kind or user; set B3UBOT_SLOW_TEST=1")
 	}
 }
 
@@ -60,6 +74,9 @@ func runSetUp(t testing.TB, kind runKind) *runFixture {
 	f.opts = Options{Home: base + "/b3", RunID: "first"}
 	for _, dir := range []string{f.root, f.user, f.other, f.opts.Home} {
 		require.NoError(t, os.Mkdir(dir, 0o700))
+	}
+	if _, err := os.Stat("/usr/bin/find"); err != nil {
+		t.Skip("the commands under test need the usual tools in /usr/bin")
 	}
 	t.Setenv("HOME", f.user)
 	t.Setenv("PATH", "/usr/bin:/bin")

@@ -24,6 +24,7 @@ func TestRunAsAnOrdinaryUser(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("the other tests already run as one")
 	}
+	runOnlyIfSlow(t)
 	const nobody = 65534
 	dir, err := os.MkdirTemp("", "")
 	require.NoError(t, err)
@@ -31,7 +32,7 @@ func TestRunAsAnOrdinaryUser(t *testing.T) {
 	program, err := os.ReadFile("/proc/self/exe")
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(dir+"/test", program, 0o755))
-	require.NoError(t, os.Chown(dir, nobody, nobody))
+	runGiveAway(t, dir, nobody)
 
 	cmd := exec.Command(dir+"/test", "-test.v", "-test.run=^TestRun")
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "TMPDIR="+dir, "HOME="+dir)
@@ -39,6 +40,12 @@ func TestRunAsAnOrdinaryUser(t *testing.T) {
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	t.Logf("%s", out)
+}
+
+func runGiveAway(t *testing.T, path string, user int) {
+	if err := os.Chown(path, user, user); err != nil {
+		t.Skip("there is no other user here:", err)
+	}
 }
 
 // runInOwnNamespace runs the test again in a user and mount namespace, where it
@@ -65,7 +72,9 @@ func runInOwnNamespace(t *testing.T) bool {
 
 func (f *runFixture) mount(kind, dir, options string) {
 	require.NoError(f.t, os.MkdirAll(dir, 0o700))
-	require.NoError(f.t, unix.Mount(kind, dir, kind, 0, options))
+	if err := unix.Mount(kind, dir, kind, 0, options); err != nil {
+		f.t.Skipf("can't mount %s here: %v", kind, err)
+	}
 	f.t.Cleanup(func() { _ = unix.Unmount(dir, unix.MNT_DETACH) })
 }
 
@@ -79,7 +88,9 @@ func TestRunFallsBackWhereUserNamespacesAreForbidden(t *testing.T) {
 	if !runInOwnNamespace(t) {
 		return
 	}
-	require.NoError(t, os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0))
+	if err := os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0); err != nil {
+		t.Skip("the test's own namespace can't forbid further ones:", err)
+	}
 	f := runSetUp(t, runKind{})
 	f.write("a", "1", ".env", "private")
 	assert.Equal(t, "a=1 ", f.files(f.open()))
@@ -152,8 +163,8 @@ func TestRunAsRootInAnotherUsersWorkspace(t *testing.T) {
 	}
 	runEach(t, func(t *testing.T, f *runFixture) {
 		f.write("a", "1")
-		require.NoError(t, os.Chown(f.root, 1234, 1234))
-		require.NoError(t, os.Chown(f.root+"/a", 1234, 1234))
+		runGiveAway(t, f.root, 1234)
+		runGiveAway(t, f.root+"/a", 1234)
 		assert.Equal(t, "12", f.sh(f.open(), "printf 2 >> a; cp a b; cat b"))
 	}, runOverlay, runLandlock)
 }

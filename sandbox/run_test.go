@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/sandbox/internal/confine"
 	"github.com/b3ubot/b3ubot/sandbox/internal/stage"
 )
 
@@ -174,6 +175,29 @@ func TestRunReusesResultsWhenResumed(t *testing.T) {
 	f.open()
 	result, _ = attempt(c, "x")
 	assert.False(t, result.Reused, "a saved change must not overwrite a later edit")
+}
+
+func TestRunKeysAResultByWhatIsStagedAndNotByWhatRanBefore(t *testing.T) {
+	f := runSetUp(t, runKind{})
+	v := f.open()
+	key := func(pairs ...string) string {
+		fork := v.Fork()
+		for i := 0; i < len(pairs); i += 2 {
+			f.stage(fork, pairs[i], pairs[i+1])
+		}
+		key, err := fork.aim(t.Context(), &confine.Job{}, Command{})
+		require.NoError(t, err)
+		return key
+	}
+	f.stage(v, "m", "shared")
+	seen := map[string]bool{}
+	for _, pairs := range [][]string{{}, {"a", "1"}, {"a", "1", "z", "2"}, {"a", "2", "z", "1"}, {"m", "own"}, {"z", "1"}} {
+		first := key(pairs...)
+		key("b", "3", "m", "4", "zz", "5")
+		assert.Equal(t, first, key(pairs...), pairs)
+		seen[first] = true
+	}
+	assert.Len(t, seen, 6)
 }
 
 func TestRunIsBoundedByTheCores(t *testing.T) {

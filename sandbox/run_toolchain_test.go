@@ -17,6 +17,9 @@ import (
 
 // runWithToolchain runs a test under both Linux kinds, with the real PATH and no config.
 func runWithToolchain(t *testing.T, program string, test func(t *testing.T, f *runFixture)) {
+	if os.Getenv("B3UBOT_TOOLCHAIN_TEST") != "1" {
+		t.Skipf("it runs this machine's %s, with an empty home folder and cache; set B3UBOT_TOOLCHAIN_TEST=1", program)
+	}
 	path := os.Getenv("PATH")
 	if _, err := exec.LookPath(program); err != nil {
 		t.Skipf("%s isn't installed", program)
@@ -65,9 +68,6 @@ func (f *runFixture) serveModule() {
 }
 
 func TestRunGoTest(t *testing.T) {
-	if os.Getenv("B3UBOT_TOOLCHAIN_TEST") != "1" {
-		t.Skip("it builds Go's standard library with an empty cache; set B3UBOT_TOOLCHAIN_TEST=1")
-	}
 	runWithToolchain(t, "go", func(t *testing.T, f *runFixture) {
 		f.serveModule()
 		f.write("go.mod", "module app\ngo 1.21\nrequire example.com/dep v1.0.0\n", "a.go", "package app\nconst answer = 0\n",

@@ -40,7 +40,7 @@ type Options struct {
 // Job is one command.
 type Job struct {
 	Tree           *view.Tree
-	Staged         []view.File
+	Staged         []*view.File // in order; a file that is as before should be the same pointer
 	Argv           []string
 	Env            map[string]string
 	Dir            string                // relative to the workspace

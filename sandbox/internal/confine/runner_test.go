@@ -95,7 +95,7 @@ func compareOneCommand(t *testing.T, r *Runner, tree *view.Tree, disk map[string
 	write(t, plain, disk)
 	before, staged := maps.Clone(disk), randomStaged(random)
 	for _, file := range staged {
-		if apply(before, file); file.Deleted {
+		if apply(before, *file); file.Deleted {
 			_ = os.Remove(filepath.Join(plain, file.Path))
 		}
 	}
@@ -116,10 +116,10 @@ func compareOneCommand(t *testing.T, r *Runner, tree *view.Tree, disk map[string
 	require.Equal(t, read(t, plain), before, script)
 }
 
-func randomStaged(random *rand.Rand) (staged []view.File) {
+func randomStaged(random *rand.Rand) (staged []*view.File) {
 	for _, path := range someFiles {
 		if n := random.IntN(8); n < 3 {
-			staged = append(staged, view.File{Path: path, Data: fmt.Append(nil, "s", n), Mode: 0o644, Deleted: n == 0})
+			staged = append(staged, &view.File{Path: path, Data: fmt.Append(nil, "s", n), Mode: 0o644, Deleted: n == 0})
 		}
 	}
 	return staged

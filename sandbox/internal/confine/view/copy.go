@@ -72,7 +72,7 @@ func NewCopy(dir string, tree *Tree, moved bool) *Copy {
 func (c *Copy) Dir() string { return c.dir }
 
 // Show implements View.
-func (c *Copy) Show(ctx context.Context, staged []File) error {
+func (c *Copy) Show(ctx context.Context, staged []*File) error {
 	if err := errors.Join(os.MkdirAll(c.dir, 0o700), os.Chmod(c.dir, c.tree.folderMode("."))); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 // View is a folder, or the layers of one, that shows a Tree with staged files over it.
 type View interface {
 	// Show prepares the view for a command.
-	Show(ctx context.Context, staged []File) error
+	Show(ctx context.Context, staged []*File) error
 	// Collect gives, in order, the regular files that the command wrote and the
 	// files that it deleted, if keep takes their paths. keep may be nil.
 	Collect(keep func(rel string) bool) ([]File, error)
@@ -39,23 +39,23 @@ var ErrTooLarge = errors.New("over the limit of 32 MiB for a whole file")
 
 // stagedSet is the staged files that a view shows.
 type stagedSet struct {
-	list   []File
+	list   []*File
 	byPath map[string]File
 }
 
 // update makes the set hold files, and gives the paths at which that changed it.
-// It is right for any order, and needs no look-up for an unchanged file if they are sorted.
-func (s *stagedSet) update(files []File) (changed []string) {
+// It is right for any order, and doesn't look into an unchanged file if they are sorted.
+func (s *stagedSet) update(files []*File) (changed []string) {
 	if s.byPath == nil {
 		s.byPath = map[string]File{}
 	}
-	var gone, added []File
+	var gone, added []*File
 	old := s.list
 	for _, file := range files {
-		for len(old) > 0 && old[0].Path < file.Path {
+		for len(old) > 0 && old[0] != file && old[0].Path < file.Path {
 			gone, old = append(gone, old[0]), old[1:]
 		}
-		if len(old) > 0 && old[0].equal(file) {
+		if len(old) > 0 && (old[0] == file || old[0].equal(file)) {
 			old = old[1:]
 		} else {
 			added = append(added, file)
@@ -66,7 +66,7 @@ func (s *stagedSet) update(files []File) (changed []string) {
 		changed = append(changed, file.Path)
 	}
 	for _, file := range added {
-		s.byPath[file.Path] = file
+		s.byPath[file.Path] = *file
 		changed = append(changed, file.Path)
 	}
 	s.list = files
@@ -74,7 +74,7 @@ func (s *stagedSet) update(files []File) (changed []string) {
 	return slices.Compact(changed)
 }
 
-func (f File) equal(other File) bool {
+func (f File) equal(other *File) bool {
 	return f.Path == other.Path && f.Deleted == other.Deleted && f.Mode == other.Mode && bytes.Equal(f.Data, other.Data)
 }
 

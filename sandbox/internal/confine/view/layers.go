@@ -33,7 +33,7 @@ func (l *Layers) Lower() []string { return []string{l.stage, l.mask, l.tree.Root
 func (l *Layers) Close() {}
 
 // Show implements View.
-func (l *Layers) Show(_ context.Context, staged []File) error {
+func (l *Layers) Show(_ context.Context, staged []*File) error {
 	if err := l.makeMask(); err != nil {
 		return err
 	}
