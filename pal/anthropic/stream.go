@@ -31,7 +31,8 @@ type thought struct {
 
 func (r *reply) read(raw *http.Response, wire pal.Wire) error {
 	r.callAt, r.streamed, r.counts = map[int64]int{}, map[int]bool{}, map[string]int{}
-	events := ssestream.NewDecoder(adapt.Terminated(raw))
+	adapt.Terminate(raw)
+	events := ssestream.NewDecoder(raw)
 	for events.Next() {
 		if events.Event().Type == "ping" { // a gateway's need not hold JSON
 			continue

@@ -26,7 +26,8 @@ type reply struct {
 
 func read(req pal.Request, raw *http.Response, wire pal.Wire) (pal.Response, error) {
 	r := reply{open: map[int64]int{}}
-	events := ssestream.NewDecoder(adapt.Terminated(raw))
+	adapt.Terminate(raw)
+	events := ssestream.NewDecoder(raw)
 	for events.Next() {
 		if events.Event().Type == "ping" { // a gateway's need not hold JSON
 			continue

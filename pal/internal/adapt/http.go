@@ -22,9 +22,12 @@ func SplitQuery[Option any](baseURL string, add func(name, value string) Option)
 	return base, options
 }
 
-// Terminated gives resp with one more newline in its body. Some servers leave out
-// the blank line after their last event, and the SDKs then drop that event. One
-// that was cut in mid-line is still dropped.
-func Terminated(resp *http.Response) *http.Response {
-	return &http.Response{Header: resp.Header, Body: io.NopCloser(io.MultiReader(resp.Body, strings.NewReader("\n")))}
+// Terminate adds a newline to resp's body. Some servers leave out the blank line
+// after their last event, and the SDKs then drop that event. One that was cut in
+// mid-line is still dropped.
+func Terminate(resp *http.Response) {
+	resp.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(resp.Body, strings.NewReader("\n")), resp.Body}
 }
