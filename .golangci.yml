@@ -14,6 +14,9 @@ linters:
     - unconvert
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions: # it returns its receiver, for chaining
+        - (*github.com/b3ubot/b3ubot/internal/fault.Error).WithHint
     forbidigo:
       analyze-types: true
       forbid:

@@ -118,7 +118,7 @@ func TestMistakesAboveTheSteps(t *testing.T) {
 }
 
 func TestAllMistakesComeAtOnceInOrder(t *testing.T) {
-	_, err := newBench(t, nil).load("steps:\n  - print: ${{ a }} ${{ b }}\n  - raed: x\n  - print: a\n    print: b\nnmae: x\n")
+	_, err := newBench(t, nil).load("steps:\n  - print: ${{ a }} ${{ b }}\n  - raed: x\n  - print: a\n    print: b\nnaem: x\n")
 	var lines []int
 	for _, mistake := range fault.All(err) {
 		lines = append(lines, mistake.Pos.Line)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/term"
@@ -74,7 +76,7 @@ func closingLine(t *term.Terminal, result engine.Result, withheld string) string
 	case usage == nil:
 		parts = append(parts, "tokens unknown")
 	case usage.InputTokens+usage.OutputTokens > 0:
-		parts = append(parts, fmt.Sprintf("%d tokens in, %d out", usage.InputTokens, usage.OutputTokens))
+		parts = append(parts, fmt.Sprintf("%s tokens in, %s out", humanize.Comma(int64(usage.InputTokens)), humanize.Comma(int64(usage.OutputTokens))))
 		if usage.CostUSD != nil {
 			parts = append(parts, dollars(*usage.CostUSD))
 		}

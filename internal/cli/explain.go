@@ -42,18 +42,18 @@ func explained(t *term.Terminal, recipe *engine.Recipe) string {
 	for i, e := range recipe.Explain() {
 		lines = append(lines, t.Paint(term.Bold, e.Recipe)+" ("+e.Origin+")")
 		if i == 0 && recipe.Description != "" {
-			lines = append(lines, "  "+strings.Join(strings.Fields(recipe.Description), " "))
+			lines = append(lines, "  "+t.Wrap(strings.Join(strings.Fields(recipe.Description), " "), 2))
 		}
 		row := func(heading string, entries []string, notes ...string) {
 			for _, entry := range slices.Compact(entries) {
-				lines, heading = append(lines, "  "+t.Paint(term.Cyan, heading)+"  "+entry), "      "
+				lines, heading = append(lines, "  "+t.Paint(term.Cyan, heading)+"  "+t.Wrap(entry, 10)), "      "
 			}
 			if len(entries) == 0 {
 				lines = append(lines, "  "+t.Paint(term.Cyan, heading)+"  nothing")
 				return
 			}
 			for _, note := range notes {
-				lines = append(lines, "          "+t.Paint(term.Dim, note))
+				lines = append(lines, "          "+t.Paint(term.Dim, t.Wrap(note, 10)))
 			}
 		}
 		row("reads ", e.Reads, reach(e.MayRead))

@@ -1,6 +1,28 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// showHelp is cobra's own help, fitted to the window.
+func (a *app) showHelp(command *cobra.Command, _ []string) {
+	t := a.term()
+	about, usage := cmp.Or(command.Long, command.Short), command.UsageString()
+	if columns := t.Columns(); columns > 0 {
+		about = t.Wrap(strings.Join(strings.Fields(about), " "), 0)
+		for _, flags := range []*pflag.FlagSet{command.LocalFlags(), command.InheritedFlags()} {
+			usage = strings.Replace(usage, flags.FlagUsages(), flags.FlagUsagesWrapped(columns), 1)
+		}
+	}
+	t.Print(about + "\n\n" + usage)
+	if a.preloaded.err != nil {
+		t.Error(a.preloaded.err)
+	}
+}
 
 func (a *app) helpCommand() *cobra.Command {
 	return &cobra.Command{

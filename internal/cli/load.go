@@ -79,6 +79,8 @@ func (a *app) preload(root *cobra.Command, args []string) {
 	}
 	if p.ref != "" {
 		describeRun(command, p.ref, p.recipe)
+	} else if intent := command.Flags().Lookup("intent"); intent != nil {
+		intent.Usage = "What to change, in place of the last argument."
 	}
 }
 

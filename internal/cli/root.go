@@ -19,12 +19,12 @@ func (a *app) rootCommand() *cobra.Command {
   b3ubot log --file greet.py`,
 		Args:              a.unknownCommand,
 		RunE:              func(command *cobra.Command, _ []string) error { return command.Help() },
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.globalFlags.check() },
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.check() },
 		Version:           currentVersion().Version,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
-	a.globalFlags.add(root.PersistentFlags())
+	a.add(root.PersistentFlags())
 	completeWords(root, "color", colorChoices)
 	root.SetFlagErrorFunc(a.flagError)
 	root.AddGroup(
@@ -38,6 +38,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.recipesCommand(), a.checkCommand(), a.explainCommand(), a.testCommand(), a.schemaCommand(),
 		a.doctorCommand(), a.completionCommand(), a.versionCommand(),
 	)
+	root.SetHelpFunc(a.showHelp)
 	root.SetHelpCommand(a.helpCommand())
 	return root
 }

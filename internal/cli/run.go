@@ -44,13 +44,6 @@ Each input is a flag, and the value - reads standard input. "b3ubot run RECIPE -
 	}
 	a.addRunFlags(command, flags)
 	a.withInputs(command, flags)
-	usualHelp := command.HelpFunc()
-	command.SetHelpFunc(func(command *cobra.Command, args []string) {
-		usualHelp(command, args)
-		if a.preloaded.err != nil {
-			a.term().Error(a.preloaded.err)
-		}
-	})
 	return command
 }
 

@@ -39,7 +39,7 @@ func TestArcRecordsWhatTheServerReceived(t *testing.T) {
 			assert.Contains(t, out.stderr, fmt.Sprintf("sending to %s (test-model) at %s\nA remark.\n", provider, strings.TrimPrefix(server.URL, "http://")))
 
 			record := u.lastRecord()
-			assert.Regexp(t, `^applied: 1 file written, \d+ tokens in, \d+ out, run `+record.ID+`$`, lastLine(out.stderr))
+			assert.Regexp(t, `^applied: 1 file written, [\d,]+ tokens in, \d+ out, run `+record.ID+`$`, lastLine(out.stderr))
 			assert.Equal(t, []string{"applied", provider, u.dir}, []string{record.Outcome, record.Provider, record.WorkspaceRoot})
 			require.Len(t, record.Calls, 1)
 			assert.Equal(t, receivedBodies(server), u.recordedBodies())

@@ -26,7 +26,7 @@ func TestTokensAndCostAreReported(t *testing.T) {
 		u, text := newUser(t, files{"a.txt": "old\n"}), writeBlock("a.txt", "new\n")
 		server := u.priced(provider, testserver.Start(reply{Text: text, InputTokens: 1500}))
 		out := u.run(0, "ask", "a.txt", "Change it", "--dry-run")
-		assert.Contains(t, lastLine(out.stderr), fmt.Sprintf("1500 tokens in, %d out, $1.50", 1+len(text)/4))
+		assert.Contains(t, lastLine(out.stderr), fmt.Sprintf("1,500 tokens in, %d out, $1.50", 1+len(text)/4))
 
 		report := u.report(0, "ask", "a.txt", "Change it", "--yes")
 		require.NotNil(t, report.Usage.CostUSD)

@@ -99,7 +99,7 @@ func TestResumeAfterASignal(t *testing.T) {
 				j.mend(stuck)
 				p = j.start("resume", "--yes")
 			}
-			assert.Contains(t, lastLine(p.wait(0)), "5 files written, 4 answers reused, 1 call, 10000 tokens in")
+			assert.Contains(t, lastLine(p.wait(0)), "5 files written, 4 answers reused, 1 call, 10,000 tokens in")
 			j.assertDone()
 		})
 	}

@@ -97,6 +97,8 @@ func (v View) row(run egress.Run) []string {
 		files = some(run.Matched)
 	} else if run.Match != "" {
 		files = "(a command ran)"
+	} else if len(t.Sent) == 0 && t.Bytes > 0 {
+		files = "(none attached)" // a recipe may still have put a file's text in the prompt
 	}
 	return append(row, clip(to, 48), size(t.Bytes), cost, string(run.Match), files)
 }

@@ -134,3 +134,8 @@ func TestParseTime(t *testing.T) {
 		assert.Equal(t, fault.Usage, fault.From(err).Kind)
 	}
 }
+
+func TestARunWithoutAttachmentsDoesNotReadAsHavingSentNoFile(t *testing.T) {
+	row := open(t).row(egress.Run{Provider: "work", Traffic: egress.Traffic{Calls: 1, Bytes: 4000}})
+	assert.Equal(t, "(none attached)", row[len(row)-1])
+}

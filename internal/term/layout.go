@@ -9,6 +9,7 @@ import (
 )
 
 // Table prints aligned columns on standard output. A nil header is left out.
+// In a window that is too narrow, each row goes on below.
 func (t *Terminal) Table(header []string, rows [][]string) {
 	if len(header) > 0 {
 		titles := make([]string, len(header))
@@ -24,7 +25,7 @@ func (t *Terminal) Table(header []string, rows [][]string) {
 			cells[i] = append(cells[i], cell{t.unseal(t.out.palette, text, escapeLine), widthOf(plain)})
 		}
 	}
-	t.write(t.out, align("", cells))
+	t.write(t.out, folded(cells, t.Columns()))
 }
 
 // cell is finished text, perhaps coloured, and the columns that it takes.
@@ -37,7 +38,7 @@ func (p palette) cell(style Style, text string) cell {
 	return cell{p.paint(style, text), widthOf(text)}
 }
 
-func align(margin string, rows [][]cell) string {
+func columnWidths(rows [][]cell) []int {
 	var widths []int
 	for _, row := range rows {
 		for i, c := range row {
@@ -47,6 +48,12 @@ func align(margin string, rows [][]cell) string {
 			widths[i] = max(widths[i], c.width)
 		}
 	}
+	return widths
+}
+
+func align(margin string, rows [][]cell) string { return alignTo(columnWidths(rows), margin, rows) }
+
+func alignTo(widths []int, margin string, rows [][]cell) string {
 	var out strings.Builder
 	for _, row := range rows {
 		line := margin
