@@ -44,8 +44,13 @@ func (m *mender) line(number int) {
 	case text[indent] == '#':
 		m.lines[number-1] = text[indent:] // and on a tab before a comment
 	case indent > spaces:
-		m.hopeless = true
-		m.mistakes = append(m.mistakes, fault.At(m.src.span(number, spaces, indent), "a tab is used as an indent").WithHint("indent with spaces"))
+		m.giveUp(fault.At(m.src.span(number, spaces, indent), "a tab is used as an indent").WithHint("indent with spaces"))
+	case strings.HasPrefix(text, "```"):
+		m.lines[number-1] = ""
+		m.mistakes = append(m.mistakes, fault.At(m.src.span(number, 0, len(text)), "a Markdown code fence is not YAML").WithHint("remove this line"))
+	case noBreakAfterKey(text) > 0:
+		at := noBreakAfterKey(text)
+		m.giveUp(fault.At(m.src.span(number, at, at+len(noBreak)), "a no-break space follows the colon").WithHint("type it again as a plain space"))
 	default:
 		m.blockIndent = -1
 		start, parent := valueStart(text)
@@ -56,6 +61,20 @@ func (m *mender) line(number int) {
 			m.value(number, start, parent)
 		}
 	}
+}
+
+func (m *mender) giveUp(mistake *fault.Error) {
+	m.hopeless, m.mistakes = true, append(m.mistakes, mistake)
+}
+
+const noBreak = "\u00a0"
+
+// noBreakAfterKey is the offset of a no-break space after a line's key, as web pages leave one, or 0.
+func noBreakAfterKey(text string) int {
+	if key, _, ok := strings.Cut(text, ":"+noBreak); ok && isName(strings.TrimLeft(key, " -")) {
+		return len(key) + len(":")
+	}
+	return 0
 }
 
 // valueStart skips a line's dashes, key and anchor. parent is the column of the key or the last dash.

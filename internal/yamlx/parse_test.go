@@ -97,6 +97,8 @@ var mistakes = []struct {
 	{"a:\n  - x:\n      y: 1\n      z: 1\n     w: 2\n", "5:6", "out of place", "line", false},
 	{"a: 1\nb: \x01\n", "2:1", "control", "check", false},
 	{"a:\n\u00a0\u00a0b: 1\n", "2:1", "no-break space", "plain spaces", true},
+	{"a:\u00a01\nb: 2\n", "1:3", "no-break space follows", "plain space", false},
+	{"```yaml\na: 1\n", "1:1", "code fence", "remove", true},
 	{"a: Gr\xf6\xdfe\n", "1:4", "UTF-8", "save", true},
 	{"a: 1\n---\nb: 2\n", "3:1", "second", "---", true},
 	{"a: &x [*x]\n", "1:8", "its own anchor", "remove", true},

@@ -172,7 +172,7 @@ func (b *builder) pairs(y *yaml.Node, depth int) []Pair {
 			merged = append(merged, b.mergeSources(value)...)
 		case key.Kind == List || key.Kind == Map:
 			b.report(fault.At(key.Pos, "a key must be text, not %s", key.describe()).WithHint("put it in quotes"))
-		case strings.HasPrefix(key.Text, "\u00a0") && !key.Quoted:
+		case strings.HasPrefix(key.Text, noBreak) && !key.Quoted:
 			b.report(fault.At(key.Pos, "a no-break space is used as an indent").WithHint("type the indent again with plain spaces"))
 		case first != nil:
 			b.report(fault.At(key.Pos, "the key %q is repeated: it is on line %d and on line %d", shorten(key.Text), first.Pos.Line, key.Pos.Line).

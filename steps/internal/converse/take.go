@@ -39,7 +39,7 @@ func (c *conversation) take(ctx context.Context, text string) (Result, error) {
 	case r.answer && c.Format == prompt.Whole:
 		c.step.Status(0, "the reply is an answer, so "+c.task.Edit[0].Path+" is unchanged")
 	case r.answer:
-		c.step.Status(0, "the reply is an answer, so "+c.task.Edit[0].Path+" is unchanged; --format whole takes a reply as the file's new content")
+		c.step.Status(0, "the reply is an answer, so "+c.task.Edit[0].Path+" is unchanged; --format whole (in a recipe, format: whole) takes a reply as the file's new content")
 	}
 	return result, nil
 }
