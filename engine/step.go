@@ -88,11 +88,13 @@ func (s *Step) Run(ctx context.Context, command sandbox.Command) (sandbox.Comman
 	result, err := r.workspace.Run(ctx, s.frame.layer.view, command)
 	r.meter.endCommand(shown)
 	if err != nil {
-		r.note(egress.Facts{Commands: []egress.Command{{Argv: command.Argv, ExitCode: -1}}})
+		result.ExitCode = -1
+	}
+	r.note(egress.Facts{Commands: []egress.Command{{Argv: command.Argv, ExitCode: result.ExitCode, Hidden: result.Hidden}}})
+	if err != nil {
 		return result, err
 	}
 	r.review.checked.Store(true)
-	r.note(egress.Facts{Commands: []egress.Command{{Argv: command.Argv, ExitCode: result.ExitCode}}})
 	if result.Output != "" {
 		s.frame.status(3, "%s", strings.TrimRight(result.Output, "\n"))
 	}

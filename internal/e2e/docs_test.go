@@ -25,6 +25,9 @@ func TestTheManualsExamples(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			u, commands := newUser(t, nil), 0
+			if page == "guide.md" || page == "migrations.md" {
+				newUser(t, nil).needCommands()
+			}
 			for _, block := range fence.FindAllStringSubmatch(manualPage(t, "docs/"+page), -1) {
 				if language, file := block[1], block[2]; file != "" {
 					u.write(file, block[3])
@@ -84,6 +87,13 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			assert.Contains(t, anchors, found[2], "%s links to %s", name, found[0])
 		}
 	}
+}
+
+func TestTheBuiltInsThatRunCommandsPassTheirTests(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, nil)
+	u.needCommands()
+	assert.Regexp(t, `(?m)^[1-9]\d* passed, 0 failed$`, u.run(0, "test", "fix", "migrate").stdout)
 }
 
 func TestEveryCommandsHelpHasAnExample(t *testing.T) {

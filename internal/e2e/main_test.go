@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	if err == nil {
 		binary = filepath.Join(dir, "b3ubot")
 		build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, repository)
-		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		build.Stderr = os.Stderr
 		err = build.Run()
 	}
 	code := 1

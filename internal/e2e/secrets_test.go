@@ -127,6 +127,16 @@ func TestLogTellsSentFromMayHave(t *testing.T) {
 	assert.JSONEq(t, "[]", u.run(0, "log", "--file", "later.txt", "--json").stdout)
 }
 
+func TestLogKnowsWhatACommandCouldNotRead(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, files{"m.c": "a\n", "db/u.sql": "b\n", ".b3ubot/policy.yaml": "deny: ['*.sql']\n", "../r.yaml": "steps: [{run: 'true'}, {call: Look}]\n"})
+	u.needCommands()
+	u.says("openai", "Fine.")
+	u.run(0, "run", "../r.yaml")
+	assert.Contains(t, u.run(0, "log", "--file", "m.c", "--json").stdout, `"match": "may_have"`)
+	assert.JSONEq(t, "[]", u.run(0, "log", "--file", "db/u.sql", "--json").stdout)
+}
+
 func TestPolicyPicksProviders(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, files{"a.txt": "a\n", ".b3ubot/policy.yaml": "providers: [anthropic]\n"})
