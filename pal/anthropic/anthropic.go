@@ -104,11 +104,14 @@ func (p *provider) try(ctx context.Context, req pal.Request, wire pal.Wire, d di
 	service := sdk.NewMessageService(options...)
 	stream := service.NewStreaming(ctx, p.params(req, d), p.query...)
 	defer stream.Close()
-	if err := adapt.Stream(raw, stream.Err()); err != nil {
-		return pal.Response{}, err
-	}
 	var r reply
-	if err := r.read(raw, wire); err != nil {
+	whole, err := adapt.Stream(raw, stream.Err(), "content")
+	if whole != nil {
+		err = r.readWhole(whole)
+	} else if err == nil {
+		err = r.read(raw, wire)
+	}
+	if err != nil {
 		return pal.Response{}, err
 	}
 	resp := adapt.Finish(req, r.text.String(), r.calls, r.stop(), r.usage())

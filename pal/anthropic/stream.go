@@ -61,6 +61,20 @@ func (r *reply) read(raw *http.Response, wire pal.Wire) error {
 	return nil
 }
 
+// readWhole reads the one message of a server that doesn't stream.
+func (r *reply) readWhole(data []byte) error {
+	r.callAt, r.counts = map[int64]int{}, map[string]int{}
+	message := gjson.ParseBytes(data)
+	for index, block := range message.Get("content").Array() {
+		r.start(int64(index), block)
+	}
+	r.count(message.Get("usage"))
+	if r.reason = message.Get("stop_reason").Str; r.reason == "" {
+		return adapt.EndedEarly()
+	}
+	return nil
+}
+
 func (r *reply) add(event gjson.Result, wire pal.Wire) (done bool) {
 	switch event.Get("type").Str {
 	case "message_start":
@@ -141,7 +155,7 @@ func (r *reply) usage() *pal.Usage {
 
 // stop takes only the reasons known to mean a complete reply. No stop sequence is ever set.
 func (r *reply) stop() string {
-	switch r.reason {
+	switch strings.ToLower(r.reason) {
 	case "end_turn", "tool_use":
 		return pal.StopEnd
 	case "max_tokens", "model_context_window_exceeded":

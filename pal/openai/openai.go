@@ -17,6 +17,7 @@ import (
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/tidwall/gjson"
 )
 
 // Options is all that the provider knows: it reads no variable and no file.
@@ -100,8 +101,12 @@ func (p *provider) try(ctx context.Context, req pal.Request, wire pal.Wire, d di
 		option.WithHTTPClient(wire.HTTP), option.WithMaxRetries(0), option.WithResponseInto(&raw))
 	stream := service.NewStreaming(ctx, params(req, d), p.query...)
 	defer stream.Close()
-	if err := adapt.Stream(raw, stream.Err()); err != nil {
+	whole, err := adapt.Stream(raw, stream.Err(), "choices")
+	if err != nil {
 		return pal.Response{}, err
+	}
+	if whole != nil {
+		return readWhole(req, gjson.ParseBytes(whole), wire)
 	}
 	return read(req, raw, wire)
 }

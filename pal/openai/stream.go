@@ -43,6 +43,24 @@ func read(req pal.Request, raw *http.Response, wire pal.Wire) (pal.Response, err
 	if err := events.Err(); err != nil {
 		return pal.Response{}, err
 	}
+	return r.response(req)
+}
+
+// readWhole reads the one completion of a server that doesn't stream.
+func readWhole(req pal.Request, completion gjson.Result, wire pal.Wire) (pal.Response, error) {
+	var r reply
+	message := completion.Get("choices.0.message")
+	r.addEnd(completion)
+	r.addText(message, wire)
+	for _, call := range message.Get("tool_calls").Array() {
+		r.calls = append(r.calls, adapt.Call{
+			ID: call.Get("id").Str, Name: call.Get("function.name").Str, Arguments: []byte(call.Get("function.arguments").String()),
+		})
+	}
+	return r.response(req)
+}
+
+func (r *reply) response(req pal.Request) (pal.Response, error) {
 	if r.finish == "" {
 		return pal.Response{}, adapt.EndedEarly()
 	}
@@ -57,27 +75,32 @@ func (r *reply) add(data []byte, wire pal.Wire) error {
 	if chunk.Get("error").String() != "" || chunk.Get("object").Str == "error" {
 		return adapt.NewFailure(0, data, nil)
 	}
-	if usage := chunk.Get("usage"); usage.Get("prompt_tokens").Int()+usage.Get("completion_tokens").Int() > 0 {
-		r.usage = &pal.Usage{InputTokens: int(usage.Get("prompt_tokens").Int()), OutputTokens: int(usage.Get("completion_tokens").Int())}
+	delta := chunk.Get("choices.0.delta")
+	r.addEnd(chunk)
+	r.addText(delta, wire)
+	for _, piece := range delta.Get("tool_calls").Array() {
+		adapt.Progress(wire, r.addCall(piece))
 	}
-	choice := chunk.Get("choices.0")
-	if reason := choice.Get("finish_reason").Str; reason != "" && (r.finish == "" || r.stop() == pal.StopEnd) {
-		r.finish = reason // a later "stop" never hides an earlier "length"
-	}
-	r.addDelta(choice.Get("delta"), wire)
 	return nil
 }
 
-func (r *reply) addDelta(delta gjson.Result, wire pal.Wire) {
+// addEnd takes the usage and the reason for stopping, which some servers put in capitals.
+func (r *reply) addEnd(chunk gjson.Result) {
+	if usage := chunk.Get("usage"); usage.Get("prompt_tokens").Int()+usage.Get("completion_tokens").Int() > 0 {
+		r.usage = &pal.Usage{InputTokens: int(usage.Get("prompt_tokens").Int()), OutputTokens: int(usage.Get("completion_tokens").Int())}
+	}
+	if reason := strings.ToLower(chunk.Get("choices.0.finish_reason").Str); reason != "" && (r.finish == "" || r.stop() == pal.StopEnd) {
+		r.finish = reason // a later "stop" never hides an earlier "length"
+	}
+}
+
+func (r *reply) addText(delta gjson.Result, wire pal.Wire) {
 	refusal := delta.Get("refusal").Str
 	r.refused = r.refused || refusal != ""
 	text := content(delta.Get("content")) + refusal
 	r.text.WriteString(text)
 	// Reasoning shows that the model is at work, but is no part of its answer.
 	adapt.Progress(wire, cmp.Or(delta.Get("reasoning_content").Str, delta.Get("reasoning").Str)+text)
-	for _, piece := range delta.Get("tool_calls").Array() {
-		adapt.Progress(wire, r.addCall(piece))
-	}
 }
 
 // content is a string, or on some servers a list of parts with reasoning among them.
@@ -122,7 +145,7 @@ func (r *reply) stop() string {
 	switch r.finish {
 	case "stop", "tool_calls", "eos", "eos_token", "end_turn":
 		return pal.StopEnd
-	case "length", "model_length":
+	case "length", "model_length", "max_tokens":
 		return pal.StopLength
 	case "content_filter":
 		return pal.StopRefusal

@@ -52,6 +52,7 @@ func TestToolCallsAsServersStreamThem(t *testing.T) {
 func TestOnlyKnownReasonsMeanComplete(t *testing.T) {
 	for reason, want := range map[string]string{
 		"stop": pal.StopEnd, "length": pal.StopLength, "content_filter": pal.StopRefusal, "abort": "abort", "error": "error", "repetition": "repetition",
+		"STOP": pal.StopEnd, "MAX_TOKENS": pal.StopLength, "SAFETY": "safety",
 	} {
 		resp, err := readEvents(delta(`"content":"x"`), finish(reason), finish("stop"), "[DONE]")
 		require.NoError(t, err)

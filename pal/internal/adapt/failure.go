@@ -51,30 +51,46 @@ func NewFailure(status int, body []byte, cause error) *Failure {
 	return f
 }
 
-// Stream gives nil if resp, which came with err, is a stream of events. If not,
-// it closes the body and gives a [*Failure], or err if there was no response.
-func Stream(resp *http.Response, err error) error {
+// Stream gives nothing if resp, which came with err, is a stream of events. If not, it
+// closes the body. A server that doesn't stream answers with one JSON value, which is
+// given as whole if it has a list under key. All else is an error: a [*Failure] if the
+// server reported one.
+func Stream(resp *http.Response, err error, key string) (whole []byte, _ error) {
 	if resp == nil || (err != nil && resp.StatusCode < 300) {
-		return err
+		return nil, err
 	}
 	kind := strings.ToLower(resp.Header.Get("Content-Type"))
 	if resp.StatusCode < 300 && !Mentions(kind, "application/json", "text/html") {
-		return nil
+		return nil, nil
 	}
 	defer resp.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<20)) // the status says enough without it
-	status := resp.StatusCode
-	switch {
-	case status < 300 && !gjson.GetBytes(body, "error").Exists():
-		return &pal.Error{Message: "the server answered with " + kind + ", not with a stream of events", Hint: addressHint}
-	case status < 300:
-		status = 0
-	case strings.Contains(kind, "text/html"):
-		body = nil
+	if resp.StatusCode < 300 {
+		return readWhole(resp, kind, key)
 	}
-	f := NewFailure(status, body, err)
+	var body []byte
+	if !strings.Contains(kind, "text/html") {
+		body, _ = io.ReadAll(io.LimitReader(resp.Body, 1<<20)) // the status says enough without it
+	}
+	f := NewFailure(resp.StatusCode, body, err)
 	f.header = resp.Header
-	return f
+	return nil, f
+}
+
+func readWhole(resp *http.Response, kind, key string) ([]byte, error) {
+	body, err := io.ReadAll(resp.Body) // the wire limits its size
+	switch {
+	case err != nil:
+		return nil, err
+	case gjson.GetBytes(body, "error").String() != "":
+		f := NewFailure(0, body, nil)
+		f.header = resp.Header
+		return nil, f
+	case !gjson.GetBytes(body, key).IsArray():
+		return nil, &pal.Error{Message: "the server answered with " + kind + ", not with a stream of events", Hint: addressHint}
+	case !gjson.ValidBytes(body):
+		return nil, EndedEarly()
+	}
+	return body, nil
 }
 
 // Rejects tells whether err is a server turning down a request for a reason that holds one of the words.
