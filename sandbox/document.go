@@ -56,7 +56,7 @@ func (v *View) current(rel string) (*stage.Entry, error) {
 // document loads the text file at a path that passed the gate.
 func (v *View) document(target gate.Target) (*document, error) {
 	if target.Type == gate.Dir {
-		return nil, isFolder(target.Typed, "name a file in it; list_dir shows them")
+		return nil, isFolder(target.Typed, "name one file in it")
 	}
 	if target.Blocked {
 		return nil, notFound(target.Typed)
