@@ -8,8 +8,19 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// showHelp is cobra's own help, fitted to the window.
 func (a *app) showHelp(command *cobra.Command, _ []string) {
+	if a.json {
+		_ = a.printJSON(helpOf(command)) // cobra's help has no way to fail
+	} else {
+		a.printHelp(command)
+	}
+	if a.preloaded.err != nil {
+		a.term().Error(a.preloaded.err)
+	}
+}
+
+// printHelp is cobra's own help, fitted to the window.
+func (a *app) printHelp(command *cobra.Command) {
 	t := a.term()
 	about, usage := cmp.Or(command.Long, command.Short), command.UsageString()
 	if columns := t.Columns(); columns > 0 {
@@ -19,9 +30,35 @@ func (a *app) showHelp(command *cobra.Command, _ []string) {
 		}
 	}
 	t.Print(about + "\n\n" + usage)
-	if a.preloaded.err != nil {
-		t.Error(a.preloaded.err)
+}
+
+// jsonHelp is a command's help under --json.
+type jsonHelp struct {
+	Usage       string     `json:"usage"`
+	Description string     `json:"description"`
+	Example     string     `json:"example"`
+	Commands    []string   `json:"commands"`
+	Flags       []jsonFlag `json:"flags"`
+}
+
+type jsonFlag struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
+
+func helpOf(command *cobra.Command) jsonHelp {
+	help := jsonHelp{
+		Usage: command.UseLine(), Description: cmp.Or(command.Long, command.Short),
+		Example: command.Example, Commands: append([]string{}, subcommands(command)...),
 	}
+	for _, flags := range []*pflag.FlagSet{command.LocalFlags(), command.InheritedFlags()} {
+		flags.VisitAll(func(flag *pflag.Flag) {
+			if _, description := pflag.UnquoteUsage(flag); !flag.Hidden {
+				help.Flags = append(help.Flags, jsonFlag{flag.Name, description})
+			}
+		})
+	}
+	return help
 }
 
 func (a *app) helpCommand() *cobra.Command {
