@@ -157,6 +157,15 @@ func TestProxyIsUsedExceptForLoopback(t *testing.T) {
 	assert.Len(t, direct.got(), 1)
 }
 
+func TestAProxyThatRefusesIsNamed(t *testing.T) {
+	proxy := serve(t, func(_ int, w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusProxyAuthRequired) })
+	cmd := command("run", t.TempDir(), "https://model.invalid/v1", "far")
+	cmd.Env = []string{"HTTPS_PROXY=" + proxy.URL}
+	output, err := cmd.CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(output), "the proxy answered 407")
+}
+
 func TestKilledRunIsRecoveredAndLiveRunIsLeftAlone(t *testing.T) {
 	home, waiting := t.TempDir(), make(chan bool)
 	s := serve(t, func(n int, w http.ResponseWriter, r *http.Request) {

@@ -142,7 +142,7 @@ func (f Failure) onNetwork() Verdict {
 	}
 	v := Verdict{Fault: cannot.WithHint("check that the server is running and its base URL is right; `b3ubot doctor` shows what is set")}
 	if op.Op == "proxyconnect" {
-		v.Fault.Hint = "the proxy can't be reached; check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
+		v.Fault.Hint = "check that the proxy is running and lets you through; see HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
 	}
 	switch {
 	case f.Reached: // it may be restarting

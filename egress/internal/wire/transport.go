@@ -2,6 +2,8 @@ package wire
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -15,12 +17,13 @@ const connectTimeout = 10 * time.Second
 // NewTransport makes the pool of connections that a run's calls share.
 func NewTransport() *http.Transport {
 	return &http.Transport{
-		Proxy:               proxy,
-		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-		TLSHandshakeTimeout: connectTimeout,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: 1024,
-		IdleConnTimeout:     90 * time.Second,
+		Proxy:                  proxy,
+		OnProxyConnectResponse: checkTunnel,
+		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout:    connectTimeout,
+		ForceAttemptHTTP2:      true,
+		MaxIdleConnsPerHost:    1024,
+		IdleConnTimeout:        90 * time.Second,
 	}
 }
 
@@ -29,6 +32,14 @@ func proxy(req *http.Request) (*url.URL, error) {
 		return nil, nil
 	}
 	return http.ProxyFromEnvironment(req)
+}
+
+// checkTunnel blames a refused tunnel on the proxy. net/http would give only the status's words.
+func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
+	if resp.StatusCode == http.StatusOK {
+		return nil
+	}
+	return &net.OpError{Op: "proxyconnect", Err: fmt.Errorf("the proxy answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))}
 }
 
 // Loopback tells whether a host is this machine, without asking DNS. Dialling
