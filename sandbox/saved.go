@@ -1,8 +1,8 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/results"
@@ -43,10 +43,11 @@ func (w *Workspace) Saved() ([]SavedRun, error) {
 }
 
 // PruneSaved removes the saved changes and command results, in every workspace,
-// of runs older than before. It counts the runs that had changes.
+// of runs older than before. It counts the runs that had changes. Files of a newer
+// version stay, and give an error once the others are gone.
 func PruneSaved(home string, before time.Time) (int, error) {
 	runs, err := saved.Prune(home, before)
-	return runs, errors.Join(err, results.Prune(home, before))
+	return runs, cmp.Or(err, results.Prune(home, before))
 }
 
 // recover settles any commit that was cut short, and then makes the files that

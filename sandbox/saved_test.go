@@ -136,6 +136,20 @@ func TestSavedChangesBelongToTheirWorkspaceUntilPruned(t *testing.T) {
 	p.fails(p.run("x").Restage("old", false), fault.Usage, "no saved changes")
 }
 
+func TestPruneLeavesChangesOfANewerVersion(t *testing.T) {
+	p := newProject(t, nil)
+	p.propose("newer", "a", "a\n")
+	packs, _ := filepath.Glob(filepath.Join(p.home, "changes", "*", "*+proposal+*"))
+	require.NoError(t, os.WriteFile(packs[0], []byte(`{"version":2}`+"\na\n"), 0o600))
+	p.propose("plain", "b", "b\n")
+
+	pruned, err := PruneSaved(p.home, time.Now().Add(time.Hour))
+
+	p.fails(err, fault.Usage, "newer b3ubot")
+	assert.Equal(t, 1, pruned)
+	assert.FileExists(t, packs[0])
+}
+
 func TestOpenRecovers(t *testing.T) {
 	p := newProject(t, map[string]string{"a": "one\n", "b": "one\n"})
 	p.commit(p.run("r", "a", "two\n", "b", "two\n"))

@@ -148,13 +148,30 @@ func Read(path string) (*Pack, error) {
 	var pack Pack
 	err = json.Unmarshal(header, &pack) // a newer layout may not fit, but its version is still read
 	if pack.Version > version {
-		return nil, fault.New(fault.Usage, "%s was written by a newer b3ubot (format %d)", path, pack.Version).
-			WithHint("upgrade b3ubot to use it")
+		return nil, newer(path, pack.Version)
 	}
 	if err != nil || pack.Version != version || !pack.fill(body) {
 		return nil, unreadable(path, ErrDamaged)
 	}
 	return &pack, nil
+}
+
+func newer(path string, found int) error {
+	return fault.New(fault.Usage, "%s was written by a newer b3ubot (format %d)", path, found).
+		WithHint("upgrade b3ubot to use it; the file is left as it is")
+}
+
+// checkVersion refuses the pack at path if it is of a newer version. It reads only the file's first line.
+func checkVersion(path string) error {
+	var head struct{ Version int }
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		_ = json.NewDecoder(file).Decode(&head) // a damaged pack is of no version
+	}
+	if head.Version > version {
+		return newer(path, head.Version)
+	}
+	return nil
 }
 
 // Workspace gives the root that the pack at path is for, or "". It reads only the file's start.

@@ -1,6 +1,7 @@
 package saved
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -141,34 +142,51 @@ func WorkspaceOf(home, run string) string {
 
 // Prune removes the packs of every run whose last one is older than before, and
 // counts those runs. A run goes whole, so that undo never does half its job.
+// One with a pack of a newer version stays, and is the error once the others are gone.
 func Prune(home string, before time.Time) (int, error) {
 	dirs, err := workspaceDirs(home)
-	total := 0
+	total, refusal := 0, error(nil)
 	for _, dir := range dirs {
-		n, dirErr := pruneDir(dir, before)
-		total, err = total+n, errors.Join(err, dirErr)
+		all, listErr := labels(dir)
+		stays, newer := staying(dir, all, before)
+		n, removeErr := removeOthers(dir, all, stays)
+		total, refusal = total+n, cmp.Or(refusal, newer)
+		err = errors.Join(err, listErr, removeErr, removeAbandoned(dir, before))
 	}
 	if err != nil {
 		return total, fault.New(fault.Failed, "can't remove old saved changes: %w", err).WithHint("check the permissions of %s", Dir(home))
 	}
-	return total, nil
+	return total, refusal
 }
 
-func pruneDir(dir string, before time.Time) (int, error) {
-	all, err := labels(dir)
-	recent, pruned := map[string]bool{}, map[string]bool{}
+// staying gives the runs that are recent or of a newer version, and the refusal for one of the latter.
+func staying(dir string, all []Label, before time.Time) (runs map[string]bool, refusal error) {
+	runs = map[string]bool{}
 	for _, l := range all {
-		recent[l.Run] = !l.Time.Before(before)
+		runs[l.Run] = !l.Time.Before(before)
 	}
 	for _, l := range all {
-		if !recent[l.Run] {
+		if runs[l.Run] {
+			continue
+		}
+		if err := checkVersion(filepath.Join(dir, l.Name())); err != nil {
+			runs[l.Run], refusal = true, err
+		}
+	}
+	return runs, refusal
+}
+
+func removeOthers(dir string, all []Label, stays map[string]bool) (runs int, _ error) {
+	pruned := map[string]bool{}
+	for _, l := range all {
+		if !stays[l.Run] {
 			if err := os.Remove(filepath.Join(dir, l.Name())); err != nil {
 				return len(pruned), err
 			}
 			pruned[l.Run] = true
 		}
 	}
-	return len(pruned), errors.Join(err, removeAbandoned(dir, before))
+	return len(pruned), nil
 }
 
 // removeAbandoned removes what a run killed in the middle of Propose left.

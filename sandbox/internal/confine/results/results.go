@@ -98,7 +98,7 @@ func scan(path string, index map[string]span) error {
 		}
 		if head.Version > version {
 			return fault.New(fault.Usage, "%s is of version %d, and this b3ubot reads only version %d", path, head.Version, version).
-				WithHint("upgrade b3ubot to resume that run").AsFatal()
+				WithHint("upgrade b3ubot to use it; the file is left as it is").AsFatal()
 		}
 		offset += int64(len(line))
 	}
@@ -150,12 +150,18 @@ func (l *Log) Add(result Result) error {
 }
 
 // Prune removes the results of every run that last saved one before that time.
+// Those of a newer version stay, and are the error once the others are gone.
 func Prune(home string, before time.Time) (err error) {
 	dir := filepath.Join(home, "changes")
 	entries, _ := os.ReadDir(dir)
+	var refusal error
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name(), fileName)
 		if info, statErr := os.Stat(path); statErr == nil && info.ModTime().Before(before) {
+			if newer := scan(path, map[string]span{}); newer != nil {
+				refusal = newer
+				continue
+			}
 			err = errors.Join(err, os.Remove(path))
 			_ = os.Remove(filepath.Dir(path))
 		}
@@ -163,5 +169,5 @@ func Prune(home string, before time.Time) (err error) {
 	if err != nil {
 		return fault.New(fault.Failed, "can't remove old results of commands: %w", err).WithHint("check the permissions of %s", dir)
 	}
-	return nil
+	return refusal
 }

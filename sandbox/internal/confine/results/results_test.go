@@ -54,3 +54,9 @@ func TestTheLatestResultWinsUntilItIsPruned(t *testing.T) {
 	require.NoError(t, Prune(home, time.Now().Add(time.Hour)))
 	assert.NoDirExists(t, filepath.Dir(pathOf(home, "two")))
 }
+
+func TestPruneLeavesANewerVersion(t *testing.T) {
+	home := store(t, `{"version":2}`)
+	assert.ErrorContains(t, Prune(home, time.Now().Add(time.Hour)), "version 2")
+	assert.FileExists(t, pathOf(home, "old"))
+}
