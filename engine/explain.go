@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -38,8 +39,12 @@ func (r *Recipe) Explain() []Explanation {
 			Reads: []string{}, Stages: []string{}, Runs: []string{}, Sends: []string{}, Uses: []string{},
 			Commits: i == 0 && recipe.Effects&syntax.Commits != 0,
 		}
+		e.addListings(recipe.Inputs)
 		walk(recipe.Steps, func(step *syntax.Step) {
 			e.add(step)
+			if step.Action != nil && step.ID != "" && r.actions[step.Word].result == reflect.TypeFor[Diff]() {
+				e.Reads = append(e.Reads, step.Word+" (what the changed files held before)")
+			}
 			if step.Use != nil && !slices.Contains(queue, step.Use) {
 				queue = append(queue, step.Use)
 			}
@@ -53,6 +58,15 @@ func walk(steps []*syntax.Step, visit func(*syntax.Step)) {
 	for _, step := range steps {
 		visit(step)
 		walk(step.Steps, visit)
+	}
+}
+
+// addListings names the defaults that find files with no step, and with nothing typed.
+func (e *Explanation) addListings(inputs []*syntax.Input) {
+	for _, input := range inputs {
+		if patterns, _ := input.Default.([]string); input.Type == "paths" && len(patterns) > 0 {
+			e.Reads = append(e.Reads, fmt.Sprintf("input %s (the names of the files in [%s])", input.Name, strings.Join(patterns, ", ")))
+		}
 	}
 }
 

@@ -125,11 +125,19 @@ func resolveInput(ctx context.Context, view *sandbox.View, input *syntax.Input, 
 	return value, nil
 }
 
-// withEarlier adds the inputs of a resumed run that weren't given anew.
-func withEarlier(given fields, earlier map[string]json.RawMessage) {
-	for name, data := range earlier {
-		if _, anew := given[name]; !anew {
-			given[name] = settled{exprs.FromJSON(data)}
+// addInputs adds the inputs of a resumed run that weren't given anew. If that run
+// stopped before its recipe started, their folders and globs are still to be expanded.
+func (h history) addInputs(given fields, recipe *syntax.Recipe) {
+	for _, input := range recipe.Inputs {
+		data, known := h.inputs[input.Name]
+		if _, anew := given[input.Name]; anew || !known {
+			continue
+		}
+		value := exprs.FromJSON(data)
+		if typed, mistake := input.Coerce(value); mistake == nil && h.startedAt == "" {
+			given[input.Name] = typed
+		} else {
+			given[input.Name] = settled{value}
 		}
 	}
 }

@@ -155,6 +155,8 @@ func (r *run) withheld(plan *sandbox.Plan, err error) error {
 		cause.Hint = "run " + r.laterCommand() + " " + flags
 	case saved && headless:
 		cause.Hint += ", or write the saved changes: " + r.laterCommand() + " " + flags
+	case saved && len(r.result.Written) > 0:
+		cause.Hint = "the earlier changes stay written; these are saved, and " + r.laterCommand() + " writes them"
 	case saved:
 		cause.Hint = "nothing was written; the changes are saved, and " + r.laterCommand() + " writes them"
 	case cause.Hint == "":

@@ -104,8 +104,11 @@ func (r *run) prepare(ctx context.Context, view *sandbox.View) (fields, error) {
 	if err := r.redactInputs(r.given); err != nil {
 		return r.given, err
 	}
-	withEarlier(r.given, r.earlier.inputs)
+	r.earlier.addInputs(r.given, r.tree)
 	inputs, err := resolveInputs(ctx, view, r.tree, r.given)
+	if err != nil {
+		r.startedAt = "" // tells a resume that the recorded inputs are as they were typed
+	}
 	if err == nil && r.tree.Effects&syntax.Sends != 0 {
 		_, err = r.limits()
 	}
