@@ -85,6 +85,9 @@ func (c Catalog) Use(caller Found, ref string) (Found, error) {
 		if !isYAML(resolve(file)) {
 			return Found{}, fault.New(fault.Usage, "%s is not a recipe", ref).WithHint("name a .yaml file")
 		}
+		if err := c.checkReach(file); err != nil {
+			return Found{}, err
+		}
 		return c.read(stem(path.Clean(filepath.ToSlash(ref))), file)
 	}
 	return c.lookUp(ref, caller.Path)
@@ -139,20 +142,6 @@ func (c Catalog) read(name, file string) (Found, error) {
 		return Found{}, err
 	}
 	return found, nil
-}
-
-// checkLink keeps a cloned repository from passing off another file as its
-// recipe, since the mistakes in a recipe are shown with their lines.
-func (c Catalog) checkLink(found Found) error {
-	rel, shipped := lexical(c.Workspace, found.Path)
-	if !shipped {
-		return nil
-	}
-	if target, inside := within(c.Workspace, found.Path); !inside || target != rel && !isYAML(target) {
-		return fault.New(fault.Refused, "%s is a link to something other than a recipe in the workspace", found.Source).
-			WithHint("copy the recipe here, or run it by its own path")
-	}
-	return nil
 }
 
 // show is a path from the workspace if it lies there.

@@ -36,7 +36,7 @@ func Main(args []string) int {
 	a.preload(root, args)
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
-	if err != nil {
+	if err = a.orLostOutput(err); err != nil {
 		a.fail(command, args, err)
 	}
 	if a.terminal != nil {

@@ -97,7 +97,7 @@ func (p place) yamlUnder(dir string) []string {
 func (a *app) checkOne(where place, ref string) checked {
 	var err, warnings error
 	if recipetest.IsTestFile(ref) {
-		err = recipetest.Check(ref)
+		err = recipetest.Check(where.catalog(), ref)
 	} else if _, recipe, loading := where.find(ref); loading == nil {
 		warnings = recipe.Warnings
 	} else {

@@ -74,6 +74,29 @@ func untilSignal(parent context.Context) (context.Context, func()) {
 // reads its output stops early, as head does.
 func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
+// orLostOutput fails a command whose results didn't reach the file that they were sent to,
+// as on a full disk. A reader that stops early has all that it wants.
+func (a *app) orLostOutput(err error) error {
+	if a.terminal == nil {
+		return err
+	}
+	_, cause := a.terminal.Out().Write(nil)
+	if cause == nil {
+		return err
+	}
+	if info, _ := os.Stdout.Stat(); info != nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 {
+		return err
+	}
+	lost := fault.New(fault.Failed, "the output is incomplete: %w", cause).
+		WithHint("make room, or send it elsewhere; b3ubot log tells what the command did")
+	if err != nil && !errors.Is(err, cause) {
+		a.terminal.Error(lost)
+		return err
+	}
+	a.reported = false
+	return lost
+}
+
 // jsonError is an error under --json.
 type jsonError struct {
 	Message string `json:"message"`

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 
@@ -36,11 +38,14 @@ and commands that finished are not repeated. Budgets and approval are given anew
 			if err != nil {
 				return err
 			}
-			recipe, err := recipeOf(where, record)
+			found, recipe, err := recipeOf(where, record)
 			if err != nil {
 				return err
 			}
 			a.term().Status(0, "resuming run "+record.ID+" of "+record.Recipe.Name)
+			if fmt.Sprintf("%x", sha256.Sum256(found.Data)) != record.Recipe.SHA256 {
+				a.term().Warn(found.Source + " has changed since that run, and runs as it is now")
+			}
 			flags.repeat(record)
 			return a.execute(command.Context(), where, recipe, flags)
 		},
@@ -97,20 +102,21 @@ func unfinished(record *egress.Record) bool {
 	return ranRecipe(record) && (outcome == engine.Interrupted || outcome == engine.Failed || record.FailedItems > 0)
 }
 
-func recipeOf(where place, record *egress.Record) (*engine.Recipe, error) {
+func recipeOf(where place, record *egress.Record) (catalog.Found, *engine.Recipe, error) {
 	if record.Recipe.Source != catalog.BuiltIn {
-		_, recipe, err := where.find(record.Recipe.Source)
+		found, recipe, err := where.find(record.Recipe.Source)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fault.New(fault.Usage, "run %s can't be resumed: its recipe %s is gone", record.ID, record.Recipe.Source).
 				WithHint("put the recipe back, or name another run")
 		}
-		return recipe, err
+		return found, recipe, err
 	}
 	found, err := catalog.Builtin(record.Recipe.Name)
 	if err != nil {
-		return nil, err
+		return found, nil, err
 	}
-	return where.load(found)
+	recipe, err := where.load(found)
+	return found, recipe, err
 }
 
 // repeat takes from a record the choices that weren't made anew.

@@ -27,8 +27,12 @@ func IsTestFile(path string) bool {
 }
 
 // Check finds the mistakes in a test file, and runs nothing.
-func Check(path string) error {
-	data, err := yamlx.ReadFile(path, path)
+func Check(c catalog.Catalog, path string) error {
+	file := path
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(c.Dir, file)
+	}
+	data, err := readTests(c, file, path)
 	if err != nil {
 		return err
 	}
@@ -128,7 +132,16 @@ func (s *Suite) read() ([]byte, error) {
 		return recipes.FS.ReadFile(s.name)
 	}
 	s.name = testFileOf(s.recipe.Source)
-	return yamlx.ReadFile(testFileOf(s.recipe.Path), s.name)
+	return readTests(s.catalog, testFileOf(s.recipe.Path), s.name)
+}
+
+// readTests puts a link to the catalog first, which refuses one that passes off another file as a test.
+func readTests(c catalog.Catalog, file, name string) ([]byte, error) {
+	if target, err := filepath.EvalSymlinks(file); err == nil && target != file {
+		found, err := c.Find(file)
+		return found.Data, err
+	}
+	return yamlx.ReadFile(file, name)
 }
 
 func testFileOf(recipe string) string {

@@ -39,6 +39,21 @@ func (c Change) binaryGone() bool { return c.Op == "delete" && strings.Contains(
 type seen struct {
 	diffs    map[diff.File]bool
 	warnings map[string]bool
+	rows     int // of other text since
+}
+
+// rowsAfterDiff is how much text may stand between a diff and its question.
+// More could push the diff out of sight, and put a made-up one in its place.
+const rowsAfterDiff = 8
+
+// follow counts text that comes after the diff, and forgets the diff once there is too much.
+func (s *seen) follow(text string, columns int) {
+	for line := range strings.Lines(text) {
+		s.rows += 1 + (len(line)+7*strings.Count(line, "\t"))/columns
+	}
+	if s.rows > rowsAfterDiff {
+		*s = seen{}
+	}
 }
 
 // Diff shows changes: a summary on standard error, then the diff on standard output.
@@ -64,7 +79,7 @@ func (t *Terminal) Diff(changes []Change, patch string) {
 			t.seen.diffs[change.File] = true
 		}
 	}
-	t.seen.warnings = map[string]bool{}
+	t.seen.warnings, t.seen.rows = map[string]bool{}, 0
 	for _, change := range changes {
 		if change.Warning != "" {
 			_ = t.writeLocked(t.err, t.warning(t.err, change.warning()))

@@ -46,6 +46,7 @@ type Terminal struct {
 	seen     seen
 	tty      *keyboard
 	heldBack []byte // the start of a character that a write to Out cut in two
+	outErr   error  // the first failure to write to standard output
 }
 
 // stream is an output, with what it can show.
@@ -54,6 +55,7 @@ type stream struct {
 	palette
 	terminal bool
 	cursor   bool // it obeys cursor movements
+	results  bool // it is standard output
 }
 
 // New makes a Terminal. It starts nothing and opens nothing until it has to.
@@ -66,6 +68,7 @@ func New(opts Options) *Terminal {
 	}
 	t := &Terminal{opts: opts, seal: "\x1b_" + rand.Text() + "\x1b\\", now: time.Now}
 	t.out, t.err = t.newStream(opts.Out), t.newStream(opts.Err)
+	t.out.results = true
 	return t
 }
 
@@ -143,7 +146,8 @@ func (t *Terminal) warning(s stream, text string) string {
 	return s.paint(Yellow, "warning:") + " " + t.safe(s, strings.TrimRight(text, "\r\n")) + "\n"
 }
 
-// Out is standard output: exact when piped, escaped on a terminal.
+// Out is standard output: exact when piped, escaped on a terminal. Once anything
+// has failed to get there, every write gives that error, an empty one too.
 func (t *Terminal) Out() io.Writer { return outWriter{t} }
 
 type outWriter struct{ t *Terminal }
@@ -162,7 +166,7 @@ func (w outWriter) Write(p []byte) (int, error) {
 		}
 		text, t.heldBack = text[:cut], []byte(text[cut:])
 	}
-	if err := t.writeLocked(t.out, t.forOut(text)); err != nil {
+	if err := cmp.Or(t.writeLocked(t.out, t.forOut(text)), t.outErr); err != nil {
 		return 0, err
 	}
 	return len(p), nil
@@ -180,6 +184,9 @@ func (t *Terminal) write(s stream, text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	_ = t.writeLocked(s, text)
+	if s.terminal && t.seen.diffs != nil {
+		t.seen.follow(text, s.columns())
+	}
 }
 
 func (t *Terminal) writeLocked(s stream, text string) error {
@@ -191,6 +198,9 @@ func (t *Terminal) writeLocked(s stream, text string) error {
 		t.live.midLine = !strings.HasSuffix(text, "\n")
 	}
 	_, err := io.WriteString(s, text)
+	if s.results {
+		t.outErr = cmp.Or(t.outErr, err)
+	}
 	return err
 }
 
