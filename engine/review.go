@@ -68,8 +68,9 @@ func (r *run) ask(ctx context.Context, plan *sandbox.Plan, message string) ([]sa
 			open = append(open, c)
 		}
 	}
+	allConfirm := len(all) > 0 && !slices.ContainsFunc(plan.Changes, func(c sandbox.Change) bool { return c.Confirm == "" })
 	switch {
-	case r.options.Yes && len(open) == 0:
+	case len(open) == 0 && (r.options.Yes || r.options.Ask == nil && allConfirm):
 		return all, nil
 	case r.options.Ask == nil:
 		return nil, r.nobodyToAsk(plan, open)
