@@ -76,7 +76,7 @@ var mistakes = []struct {
 	{"text: |\n  a: b: c\nprint: Results:\n", "3:8", `": "`, `"Results:"`, true},
 	{"print: ${{ map(xs, #.a) }}\n", "1:8", "comment", `"${{ map(xs, #.a) }}"`, true},
 	{"if: all(xs, # > 1) # why\n", "1:5", "comment", `"all(xs, # > 1)"`, true},
-	{"prompt: Fix issue #12\n", "1:9", "comment", `"Fix issue #12"`, true},
+	{"prompt: Fix ticket #12\n", "1:9", "comment", `"Fix ticket #12"`, true},
 	{"if: ! x\n", "1:5", "tag", `"! x"`, true},
 	{"if: !steps.a.ok\nb: 1\n", "1:5", "tag", `"!steps.a.ok"`, true},
 	{"if: !(a && b)\n", "1:5", "tag", `"!(a && b)"`, true},
