@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const genericRule = "generic-api-key"
 
@@ -80,6 +83,12 @@ func (s *ruleSet) find(path, text string) []Finding {
 			specific = append(specific, found...)
 		}
 	}
+	// A guess at what a rule has found adds nothing, and would cost compiling the paths below.
+	ends := make(map[int]int, len(specific))
+	for _, f := range specific {
+		ends[f.Start] = f.End
+	}
+	generic = slices.DeleteFunc(generic, func(guess Finding) bool { return guess.End <= ends[guess.Start] })
 	// gitleaks skips lock files and vendored code altogether. They leave the
 	// machine like any other file, so only the rule that guesses is silenced.
 	if len(generic) > 0 && s.global.allowsPath(path) {
