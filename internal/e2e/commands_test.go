@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -53,9 +54,14 @@ func TestNoProcessOutlivesItsStep(t *testing.T) {
 			assert.Contains(t, p.wait(test.code), test.shown)
 			if test.code == killed { // nobody is left to wait for the processes to end
 				require.Eventually(t, func() bool { return !alive(t, sleep) }, patience, 20*time.Millisecond)
+				u.write("../next.yaml", "steps: [run: exit 0]")
+				u.run(0, "run", "../next.yaml") // which clears what the killed run left
 			}
 			assert.False(t, alive(t, sleep))
 			assert.Empty(t, u.tree())
+			scratch, err := filepath.Glob(filepath.Join(u.home, "scratch", "*", "*"))
+			require.NoError(t, err)
+			assert.Empty(t, scratch)
 		})
 	}
 }
