@@ -123,6 +123,18 @@ func TestPermittedCanariesArrive(t *testing.T) {
 	}
 }
 
+// TestOutsideCanariesArriveFromAWiderWorkspace shows that only the workspace's edge keeps them in.
+func TestOutsideCanariesArriveFromAWiderWorkspace(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"out/a.txt", "ws2/a.txt", "ws/to-out.txt", "ws/to-out/a.txt"} {
+		u := plantCanaries(t)
+		server := u.says("openai", "Fine.")
+		u.write("recipe.yaml", recipeOf(reported(0, readings(name)["read"])))
+		u.run(0, "run", "recipe.yaml", "--workspace", u.root)
+		assert.Contains(t, received(server), "canary-outside", name)
+	}
+}
+
 func TestGeneratorKnowsEveryStep(t *testing.T) {
 	t.Parallel()
 	recipe := newGenerator(0, "/").recipe()
