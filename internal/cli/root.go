@@ -11,20 +11,26 @@ const (
 
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
+	var showVersion bool
 	root := &cobra.Command{
 		Use:   "b3ubot",
 		Short: "Run recipes that ask a model to change files, and know what left the machine",
 		Example: `  b3ubot ask greet.py "Add a docstring" --provider anthropic
   b3ubot run fix --check "go test ./..."
   b3ubot log --file greet.py`,
-		Args:              a.unknownCommand,
-		RunE:              func(command *cobra.Command, _ []string) error { return command.Help() },
+		Args: a.unknownCommand,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if showVersion {
+				return a.printVersion()
+			}
+			return command.Help()
+		},
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.check() },
-		Version:           currentVersion().Version,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
 	a.add(root.PersistentFlags())
+	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
 	completeWords(root, "color", colorChoices)
 	root.SetFlagErrorFunc(a.flagError)
 	root.AddGroup(

@@ -33,13 +33,15 @@ func (a *app) versionCommand() *cobra.Command {
 		Short:   "Print the version",
 		Example: "  b3ubot version",
 		Args:    takes(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			info := currentVersion()
-			if a.json {
-				return a.printJSON(info)
-			}
-			a.term().Print(fmt.Sprintf("b3ubot %s (%s, %s)", info.Version, info.Go, info.Platform))
-			return nil
-		},
+		RunE:    func(*cobra.Command, []string) error { return a.printVersion() },
 	}
+}
+
+func (a *app) printVersion() error {
+	info := currentVersion()
+	if a.json {
+		return a.printJSON(info)
+	}
+	a.term().Print(fmt.Sprintf("b3ubot %s (%s, %s)", info.Version, info.Go, info.Platform))
+	return nil
 }
