@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/pal"
 )
@@ -69,7 +70,7 @@ func (r *run) affords(items, callsEach int) error {
 	r.ledger.mu.Lock()
 	defer r.ledger.mu.Unlock()
 	if left := l.calls - r.ledger.calls; items*callsEach > left {
-		return fault.New(fault.Failed, "%s would need at least %s, and the budget leaves %d", counted(items, "item"), counted(items*callsEach, "call"), left).
+		return fault.New(fault.Failed, "%s would need at least %s, and the budget leaves %d", amount.Count(items, "item"), amount.Count(items*callsEach, "call"), left).
 			WithHint("%s", l.callsHint).AsFatal()
 	}
 	return nil
@@ -82,7 +83,7 @@ func (s *ledger) admit(l limits, estimate float64) error {
 	const then = "; b3ubot resume goes on from here without paying again"
 	switch {
 	case s.calls >= l.calls:
-		return fault.New(fault.Failed, "the budget of %s is spent", counted(l.calls, "call")).WithHint("%s%s", l.callsHint, then).AsFatal()
+		return fault.New(fault.Failed, "the budget of %s is spent", amount.Count(l.calls, "call")).WithHint("%s%s", l.callsHint, then).AsFatal()
 	case l.cost != nil && s.noCost:
 		return fault.New(fault.Failed, "the cost budget can't be kept: the provider didn't say how many tokens it used").
 			WithHint("use --max-calls instead%s", then).AsFatal()
@@ -144,9 +145,10 @@ func estimate(request pal.Request, price *pal.Price) float64 {
 	return float64(size) / bytesPerToken * price.Input / 1e6
 }
 
-func dollars(amount float64) string {
-	if amount > 0 && amount < 0.01 {
-		return fmt.Sprintf("$%.2g", amount)
+// dollars keeps the digits of a budget, however small.
+func dollars(usd float64) string {
+	if usd > 0 && usd < 0.01 {
+		return fmt.Sprintf("$%.2g", usd)
 	}
-	return fmt.Sprintf("$%.2f", amount)
+	return fmt.Sprintf("$%.2f", usd)
 }

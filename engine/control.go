@@ -10,6 +10,7 @@ import (
 	"github.com/b3ubot/b3ubot/engine/internal/exprs"
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/engine/internal/values"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 )
 
@@ -219,6 +220,6 @@ func outOfRounds(step *syntax.Step, rounds int, caught error) error {
 	if caught != nil {
 		reason = fault.From(caught).Message
 	}
-	return fault.New(fault.Failed, "gave up after %s: %s", counted(rounds, "round"), reason).
+	return fault.New(fault.Failed, "gave up after %s: %s", amount.Count(rounds, "round"), reason).
 		WithHint("allow more rounds, or tell the model more about what is wanted")
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 )
 
@@ -185,7 +186,7 @@ func (l *loop) result() fields {
 	}
 	var err error
 	if len(failed) > 0 {
-		err = fault.New(fault.Failed, "%d of %s failed", len(failed), counted(len(items), "item"))
+		err = fault.New(fault.Failed, "%d of %s failed", len(failed), amount.Count(len(items), "item"))
 	}
 	return ended(fields{"items": items, "failed": failed}, l.step.Result, err)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
@@ -74,7 +75,7 @@ func (r *run) interrupted(ctx context.Context) error {
 	err := fault.New(fault.Interrupted, "interrupted; nothing was written").WithHint("b3ubot resume goes on from here, and reuses the answers so far")
 	err.Cause = ctx.Err()
 	if len(r.result.Written) > 0 {
-		err.Message = "interrupted after writing " + counted(len(r.result.Written), "file")
+		err.Message = "interrupted after writing " + amount.Count(len(r.result.Written), "file")
 	}
 	switch {
 	case len(r.result.Saved) > 0:

@@ -61,10 +61,3 @@ func firstLine(err error) string {
 	line, _, _ := strings.Cut(fault.From(err).Message, "\n")
 	return line
 }
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

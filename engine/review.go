@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/shell"
 	"github.com/b3ubot/b3ubot/sandbox"
@@ -95,7 +96,7 @@ func (r *run) mentionFailures() {
 	failed := len(r.result.Failed)
 	r.mu.Unlock()
 	if failed > 0 {
-		r.status(0, "left out of this change: %s that failed; the reasons come at the end", counted(failed, "item"))
+		r.status(0, "left out of this change: %s that failed; the reasons come at the end", amount.Count(failed, "item"))
 	}
 }
 

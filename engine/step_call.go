@@ -8,6 +8,7 @@ import (
 
 	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/pal"
 )
@@ -36,7 +37,7 @@ func (s *Step) Call(ctx context.Context, request pal.Request) (pal.Response, err
 		return pal.Response{}, r.preview(ctx, request)
 	}
 	s.calls++
-	s.frame.status(2, "call %d: %s", s.calls, counted(len(request.Context), "context part"))
+	s.frame.status(2, "call %d: %s", s.calls, amount.Count(len(request.Context), "context part"))
 	reply, err := r.send(ctx, egress.Call{Step: s.frame.key, Turn: s.calls - 1, Request: request}, limits)
 	if err == nil {
 		s.frame.status(3, "reply:\n%s", reply.Text)

@@ -3,13 +3,11 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/b3ubot/b3ubot/engine"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/term"
 	"github.com/b3ubot/b3ubot/pal"
@@ -49,47 +47,32 @@ func (v *runView) conclude(result engine.Result, err error) error {
 	return cmp.Or(err, printing)
 }
 
-// dollars shows cents, and fractions of them while they matter.
-func dollars(cost float64) string {
-	if cost < 0.1 {
-		return fmt.Sprintf("$%.4f", cost)
-	}
-	return fmt.Sprintf("$%.2f", cost)
-}
-
 // closingLine gives the outcome, files, tokens, cost and run id.
 func closingLine(t *term.Terminal, result engine.Result, withheld string) string {
 	var parts []string
-	add := func(n int, format string) {
+	add := func(n int, noun, what string) {
 		if n > 0 {
-			parts = append(parts, strings.Replace(fmt.Sprintf(format, n), "(s)", plural(n), 1))
+			parts = append(parts, strings.TrimSpace(amount.Count(n, noun)+" "+what))
 		}
 	}
-	add(len(result.Written), "%d file(s) written")
-	add(len(result.Saved), "%d file(s) "+withheld)
-	add(len(result.Failed), "%d item(s) failed")
-	add(result.Reused, "%d answer(s) reused")
+	add(len(result.Written), "file", "written")
+	add(len(result.Saved), "file", withheld)
+	add(len(result.Failed), "item", "failed")
+	add(result.Reused, "answer", "reused")
 	if result.Calls > 1 || result.Reused > 0 {
-		add(result.Calls, "%d call(s)")
+		add(result.Calls, "call", "")
 	}
 	switch usage := result.Usage; {
 	case usage == nil:
 		parts = append(parts, "tokens unknown")
 	case usage.InputTokens+usage.OutputTokens > 0:
-		parts = append(parts, fmt.Sprintf("%s tokens in, %s out", humanize.Comma(int64(usage.InputTokens)), humanize.Comma(int64(usage.OutputTokens))))
+		parts = append(parts, amount.Tokens(usage.InputTokens, usage.OutputTokens))
 		if usage.CostUSD != nil {
-			parts = append(parts, dollars(*usage.CostUSD))
+			parts = append(parts, amount.Cost(*usage.CostUSD))
 		}
 	}
 	outcome := t.Paint(styleOf(result), strings.ReplaceAll(string(result.Outcome), "_", " "))
 	return outcome + ": " + strings.Join(append(parts, "run "+result.RunID), ", ")
-}
-
-func plural(n int) string {
-	if n == 1 {
-		return ""
-	}
-	return "s"
 }
 
 func styleOf(result engine.Result) term.Style {

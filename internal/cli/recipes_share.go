@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/catalog"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/share"
@@ -160,7 +161,7 @@ func (a *app) concludeSharing(result share.Result, err error) error {
 		return err
 	}
 	summary := map[string]string{
-		"applied":   fmt.Sprintf("applied: %d file%s written", len(result.Changes), plural(len(result.Changes))),
+		"applied":   "applied: " + amount.Count(len(result.Changes), "file") + " written",
 		"dry_run":   "dry run: nothing written",
 		"no_change": "no change: up to date",
 	}

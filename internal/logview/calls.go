@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/term"
 	"github.com/b3ubot/b3ubot/pal"
@@ -20,7 +21,7 @@ func (p page) eachCall(id string, visit func(number int, call egress.RecordedCal
 		}
 	})
 	if err == nil && p.Call > total {
-		err = fault.New(fault.Usage, "run %s has %s, so no call %d", id, count(total, "call"), p.Call).
+		err = fault.New(fault.Usage, "run %s has %s, so no call %d", id, amount.Count(total, "call"), p.Call).
 			WithHint("list them with `b3ubot log show %s`", id)
 	}
 	return total, err
@@ -158,9 +159,9 @@ func response(call egress.RecordedCall) (pieces []piece) {
 		pieces = said("reply", call.Response.Text, call.Response.ToolCalls)
 	}
 	if call.Usage != nil && len(call.Attempts) > 0 {
-		about := tokens(*call.Usage)
+		about := amount.Tokens(call.Usage.InputTokens, call.Usage.OutputTokens)
 		if call.Usage.CostUSD != nil {
-			about += ", " + dollars(*call.Usage.CostUSD)
+			about += ", " + amount.Cost(*call.Usage.CostUSD)
 		}
 		pieces = append(pieces, piece{label: "usage", about: about})
 	}
@@ -180,7 +181,7 @@ func (p page) bodies(id string) error {
 				continue
 			}
 			fmt.Fprint(p.Term.Out(), between)
-			p.Term.Status(0, fmt.Sprintf("call %d, attempt %d: %s to %s", number, i+1, count(len(a.Bytes()), "byte"), oneLine(a.Destination)))
+			p.Term.Status(0, fmt.Sprintf("call %d, attempt %d: %s to %s", number, i+1, amount.Count(len(a.Bytes()), "byte"), oneLine(a.Destination)))
 			_, printErr = p.Term.Out().Write(a.Bytes())
 			printed, between = printed+1, "\n"
 		}

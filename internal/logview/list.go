@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/term"
 )
@@ -40,7 +41,7 @@ func (v View) List(q egress.Query) error {
 		return nil
 	}
 	v.table(runs, q.File != "")
-	v.Term.Print("\n" + count(len(runs), "run") + ": " + totals(sum(runs)))
+	v.Term.Print("\n" + amount.Count(len(runs), "run") + ": " + totals(sum(runs)))
 	if slices.ContainsFunc(runs, func(run egress.Run) bool { return run.Match == egress.MayHave }) {
 		v.Term.Print(v.Term.Paint(term.Dim, "may_have: a step read the file, or a command could, before something was sent"))
 	}
@@ -91,7 +92,7 @@ func (v View) row(run egress.Run) []string {
 	}
 	cost, files := "", some(t.Sent)
 	if t.Usage.CostUSD != nil {
-		cost = dollars(*t.Usage.CostUSD)
+		cost = amount.Cost(*t.Usage.CostUSD)
 	}
 	if len(run.Matched) > 0 {
 		files = some(run.Matched)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/term"
 )
@@ -100,7 +101,7 @@ func (p page) heading() {
 		}
 	}
 	add("run", p.Term.Paint(term.Bold, r.ID))
-	add("outcome", p.outcome(r.Outcome)+note(r.FailedItems > 0, count(r.FailedItems, "item")+" failed"))
+	add("outcome", p.outcome(r.Outcome)+note(r.FailedItems > 0, amount.Count(r.FailedItems, "item")+" failed"))
 	add("error", p.text(r.Error))
 	add("started", p.when(r.Timestamp, "2006-01-02 15:04:05 MST"))
 	add("workspace", r.WorkspaceRoot)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 )
 
@@ -38,13 +39,13 @@ func (v View) Verify(kept string) (problems int, err error) {
 			Problems []jsonProblem `json:"problems"`
 		}{problems == 0, result.Records, result.Pruned, orNull(result.Head), jsonProblems(result.Problems)})
 	}
-	intact := count(result.Records, "record") + " intact" + note(result.Pruned > 0, fmt.Sprint(result.Pruned, " pruned"))
+	intact := amount.Count(result.Records, "record") + " intact" + note(result.Pruned > 0, fmt.Sprint(result.Pruned, " pruned"))
 	switch {
 	case problems > 0:
 		for _, problem := range result.Problems {
 			v.Term.Error(problem)
 		}
-		v.Term.Print(count(problems, "problem") + "; " + intact)
+		v.Term.Print(amount.Count(problems, "problem") + "; " + intact)
 	case result.Head == "":
 		v.Term.Print("no run is on record")
 	default:
@@ -80,6 +81,6 @@ func (v View) Prune(before time.Time, pruneSaved func(before time.Time) (int, er
 		return nil
 	}
 	v.Term.Print(fmt.Sprintf("pruned %s (%s) and the saved changes of %s, from before %s",
-		count(result.Records, "record"), size(result.Freed), count(saved, "run"), cutoff))
+		amount.Count(result.Records, "record"), size(result.Freed), amount.Count(saved, "run"), cutoff))
 	return nil
 }

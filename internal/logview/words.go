@@ -9,46 +9,28 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/term"
-	"github.com/b3ubot/b3ubot/pal"
 )
 
 const nothingLeft = "nothing left this machine"
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
-}
-
 func size[N int | int64](bytes N) string { return humanize.Bytes(uint64(max(0, bytes))) }
-
-func dollars(cost float64) string {
-	if cost > 0 && cost < 0.1 {
-		return fmt.Sprintf("$%.4f", cost)
-	}
-	return fmt.Sprintf("$%.2f", cost)
-}
-
-func tokens(usage pal.Usage) string {
-	return fmt.Sprintf("%s tokens in, %s out", humanize.Comma(int64(usage.InputTokens)), humanize.Comma(int64(usage.OutputTokens)))
-}
 
 // totals never shows an unknown cost as zero.
 func totals(t egress.Traffic) string {
 	if t.Calls == 0 {
 		return nothingLeft
 	}
-	text := fmt.Sprintf("%s sent in %s", size(t.Bytes), count(t.Calls, "call"))
+	text := fmt.Sprintf("%s sent in %s", size(t.Bytes), amount.Count(t.Calls, "call"))
 	if t.Usage.InputTokens+t.Usage.OutputTokens > 0 {
-		text += ", " + tokens(t.Usage)
+		text += ", " + amount.Tokens(t.Usage.InputTokens, t.Usage.OutputTokens)
 	}
 	switch {
 	case t.Usage.CostUSD != nil && t.Unpriced > 0:
-		text += fmt.Sprintf(", %s and %s of unknown cost", dollars(*t.Usage.CostUSD), count(t.Unpriced, "call"))
+		text += fmt.Sprintf(", %s and %s of unknown cost", amount.Cost(*t.Usage.CostUSD), amount.Count(t.Unpriced, "call"))
 	case t.Usage.CostUSD != nil:
-		text += ", " + dollars(*t.Usage.CostUSD)
+		text += ", " + amount.Cost(*t.Usage.CostUSD)
 	case t.Unpriced > 0:
 		text += ", cost unknown"
 	}
@@ -71,7 +53,7 @@ func some(files []string) string {
 	case 1:
 		return files[0]
 	}
-	return fmt.Sprintf("%s +%s", files[0], humanize.Comma(int64(len(files)-1)))
+	return fmt.Sprintf("%s +%s", files[0], amount.Number(len(files)-1))
 }
 
 // clip gives the start of a text, on one line.

@@ -70,7 +70,7 @@ func (s *stage) bring(found catalog.Found) (engine.Source, error) {
 // can't be read is left out, and the step that needs it says so.
 func (s *stage) copyPrompts(root, dir string, recipe []byte) error {
 	tree, _ := yamlx.Parse("", recipe) // loading reports its mistakes
-	names := promptFiles(tree)
+	names := catalog.PromptFiles(tree)
 	if len(names) == 0 {
 		return nil
 	}
@@ -87,23 +87,6 @@ func (s *stage) copyPrompts(root, dir string, recipe []byte) error {
 		}
 	}
 	return s.write(files)
-}
-
-func promptFiles(node *yamlx.Node) []string {
-	if node == nil {
-		return nil
-	}
-	var names []string
-	for _, item := range node.Items {
-		names = append(names, promptFiles(item)...)
-	}
-	for _, pair := range node.Pairs {
-		if pair.Key.Text == "prompt_file" || pair.Key.Text == "system_file" {
-			names = append(names, pair.Value.Text)
-		}
-		names = append(names, promptFiles(pair.Value)...)
-	}
-	return names
 }
 
 // build makes the repository, with none of the person's own git config.

@@ -78,7 +78,7 @@ func (p *picker) takeRecipe(file string) error {
 	}
 	p.taken[file] = content
 	wanted := []string{strings.TrimSuffix(file, path.Ext(file)) + ".test.yaml"}
-	for _, prompt := range promptFiles(root.Get("steps")) {
+	for _, prompt := range catalog.PromptFiles(root.Get("steps")) {
 		wanted = append(wanted, p.prompts(file, prompt)...)
 	}
 	for _, other := range wanted {
@@ -87,23 +87,6 @@ func (p *picker) takeRecipe(file string) error {
 		}
 	}
 	return nil
-}
-
-func promptFiles(n *yamlx.Node) []string {
-	if n == nil {
-		return nil
-	}
-	var found []string
-	for _, item := range n.Items {
-		found = append(found, promptFiles(item)...)
-	}
-	for _, pair := range n.Pairs {
-		if key := pair.Key.Text; key == "prompt_file" || key == "system_file" {
-			found = append(found, pair.Value.Text)
-		}
-		found = append(found, promptFiles(pair.Value)...)
-	}
-	return found
 }
 
 // prompts lists the files that a recipe's prompt_file may name. An expression in it stands for any name.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/amount"
 )
 
 // Question asks which changes to write.
@@ -122,7 +124,7 @@ func (r *review) askWhole(ctx context.Context) (byte, error) {
 	options := []option{{"yes", "apply everything shown"}, {"no", "apply nothing"}}
 	keys := "y/N"
 	if len(r.q.Changes) > 1 {
-		subject = "the changes to " + plural(len(r.q.Changes), "file")
+		subject = "the changes to " + amount.Count(len(r.q.Changes), "file")
 		options, keys = append(options, option{"files", "choose file by file"}), keys+", f by file"
 	} else {
 		options = append(options, option{"files", "see the file again, then choose"})

@@ -1,7 +1,6 @@
 package term
 
 import (
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -118,20 +117,4 @@ func wrap(text string, columns int) []string {
 		lines = append(lines, paragraph[start:])
 	}
 	return lines
-}
-
-// grouped writes 12345 as 12,345.
-func grouped(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0 && n > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
 }

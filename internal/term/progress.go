@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/b3ubot/b3ubot/internal/amount"
 )
 
 const (
@@ -141,12 +143,12 @@ func (p Progress) facts(now, since time.Time) []fact {
 	switch {
 	case p.Total > 0:
 		ended, spent := p.Done+p.Failed, now.Sub(firstSet(p.Started, since))
-		add(true, 9, grouped(p.Done)+"/"+grouped(p.Total)+" done")
-		add(p.Failed > 0, 8, grouped(p.Failed)+" failed")
-		add(p.Running > 0, 3, grouped(p.Running)+" running")
-		add(p.Tokens+p.Streamed > 0, 2, plural(p.Tokens+p.Streamed, "token"))
+		add(true, 9, amount.Number(p.Done)+"/"+amount.Number(p.Total)+" done")
+		add(p.Failed > 0, 8, amount.Number(p.Failed)+" failed")
+		add(p.Running > 0, 3, amount.Number(p.Running)+" running")
+		add(p.Tokens+p.Streamed > 0, 2, amount.Count(p.Tokens+p.Streamed, "token"))
 		if p.Cost != nil {
-			add(*p.Cost > 0, 4, dollars(*p.Cost))
+			add(*p.Cost > 0, 4, amount.Cost(*p.Cost))
 		}
 		add(true, 1, clock(spent))
 		if ended > 0 && ended < p.Total {
@@ -160,7 +162,7 @@ func (p Progress) facts(now, since time.Time) []fact {
 		add(p.Streamed == 0, 9, "waiting for the model")
 		add(p.Streamed > 0, 9, "the model is replying")
 		add(true, 5, clock(now.Sub(firstSet(p.Since, since))))
-		add(p.Streamed > 0, 4, plural(p.Streamed, "token"))
+		add(p.Streamed > 0, 4, amount.Count(p.Streamed, "token"))
 	}
 	add(p.RetryAt.After(now), 7, "retrying in "+clock(p.RetryAt.Sub(now)+time.Second-1))
 	return facts
@@ -198,11 +200,4 @@ func clock(d time.Duration) string {
 		return fmt.Sprintf("%dm%02ds", seconds/60, seconds%60)
 	}
 	return fmt.Sprintf("%dh%02dm", seconds/3600, seconds/60%60)
-}
-
-func dollars(cost float64) string {
-	if cost < 0.1 {
-		return fmt.Sprintf("$%.4f", cost)
-	}
-	return fmt.Sprintf("$%.2f", cost)
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/diff"
 )
 
@@ -111,11 +112,11 @@ func (p palette) summary(files []compared) string {
 	if len(files) == 1 {
 		return align("", rows)
 	}
-	return fmt.Sprintf("%s  %s\n%s", p.paint(Bold, plural(len(files), "file")), p.counts(allAdded, allRemoved).text, align("  ", rows))
+	return fmt.Sprintf("%s  %s\n%s", p.paint(Bold, amount.Count(len(files), "file")), p.counts(allAdded, allRemoved).text, align("  ", rows))
 }
 
 func (p palette) counts(added, removed int) cell {
-	plus, minus := p.cell(Green, "+"+grouped(added)), p.cell(Red, "-"+grouped(removed))
+	plus, minus := p.cell(Green, "+"+amount.Number(added)), p.cell(Red, "-"+amount.Number(removed))
 	switch {
 	case added == 0 && removed == 0:
 		return cell{}

@@ -57,7 +57,7 @@ func detect(data []byte, fallback string, whole bool) (charset, error) {
 		return named, nil
 	case binary:
 		return charset{}, ErrBinary
-	case named.codec != nil && !named.wide && (!valid || isASCII(data)) && named.fits(data, whole):
+	case named.codec != nil && !named.wide && (!valid || IsASCII(data)) && named.fits(data, whole):
 		return named, nil
 	case valid:
 		return plainUTF8, nil

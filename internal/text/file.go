@@ -111,7 +111,8 @@ func wholeRunes(data []byte) []byte {
 	return data
 }
 
-func isASCII[T string | []byte](data T) bool {
+// IsASCII reports whether every byte is below 0x80.
+func IsASCII[T string | []byte](data T) bool {
 	for i := range len(data) {
 		if data[i] >= utf8.RuneSelf {
 			return false

@@ -30,7 +30,7 @@ func NewReader(r io.Reader, encoding string) (io.Reader, error) {
 	}
 	start, _, _ := transform.Bytes(set.decoder(), head[len(set.bom):])
 	endings := &lfTransformer{loneCR: bytes.IndexByte(start, '\n') < 0}
-	if set.codec != nil && !set.wide && !whole && isASCII(head) && bytes.IndexByte(head, 0x1b) < 0 {
+	if set.codec != nil && !set.wide && !whole && IsASCII(head) && bytes.IndexByte(head, 0x1b) < 0 {
 		return transform.NewReader(&undecided{in: in, named: set}, endings), nil
 	}
 	if _, err := in.Discard(len(set.bom)); err != nil {
@@ -97,7 +97,7 @@ func (u *undecided) Read(p []byte) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if validUTF8(head, whole) && !isASCII(head) || !u.named.fits(head, whole) {
+	if validUTF8(head, whole) && !IsASCII(head) || !u.named.fits(head, whole) {
 		u.named = plainUTF8
 	}
 	u.decided = u.named.reader(u.in)

@@ -63,7 +63,7 @@ func (f *File) foreignWords() map[string]string {
 	words := map[string]string{}
 	for line := range strings.Lines(f.body) {
 		for _, word := range pieces(line, inWord) {
-			if !isASCII(word) {
+			if !IsASCII(word) {
 				words[f.charset.decode(word)] = word
 			}
 		}
@@ -88,7 +88,7 @@ func (s *spellings) encode(line string) (raw, unknown string) {
 
 // reuse spells word with runs that removed lines gave up, each once.
 func (s *spellings) reuse(word string) (string, bool) {
-	if isASCII(word) {
+	if IsASCII(word) {
 		return word, true
 	}
 	runs := pieces(word, isHigh)

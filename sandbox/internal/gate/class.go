@@ -7,12 +7,14 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // Fold is the spelling under which a disk that ignores letter case and Unicode
 // form knows a path.
 func Fold(name string) string {
-	if isASCII(name) {
+	if text.IsASCII(name) {
 		return strings.ToLower(name)
 	}
 	visible := strings.Map(func(r rune) rune {
@@ -27,15 +29,6 @@ func Fold(name string) string {
 
 func hfsIgnores(r rune) bool {
 	return r >= 0x200c && r <= 0x200f || r >= 0x202a && r <= 0x202e || r >= 0x206a && r <= 0x206f || r == 0xfeff
-}
-
-func isASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }
 
 // canonical splits a path into the names that any common disk could take it

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // speller finds the disk's own spelling of a name, so that one file has one path.
@@ -36,7 +38,7 @@ func foldsCase(root string) bool {
 		if other == name {
 			other = strings.ToLower(name)
 		}
-		if other != name && isASCII(name) {
+		if other != name && text.IsASCII(name) {
 			return sameFile(filepath.Join(root, name), filepath.Join(root, other))
 		}
 	}
@@ -54,7 +56,7 @@ func (s *speller) spelling(dir, name string) string {
 	if s.folds {
 		return s.listed(dir, name)
 	}
-	if isASCII(name) {
+	if text.IsASCII(name) {
 		return name
 	}
 	// A name saved on a Mac is often decomposed, and a typed one never is.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
 )
@@ -97,7 +98,7 @@ func (t *transaction) recover() error {
 	if err != nil {
 		return err
 	}
-	commit := fmt.Sprintf("an interrupted commit to %s in %s", count(len(t.pack.Files)), t.pack.Workspace)
+	commit := fmt.Sprintf("an interrupted commit to %s in %s", amount.Count(len(t.pack.Files), "file"), t.pack.Workspace)
 	if t.touched = state.done > 0; t.touched && t.finish(state.todo) == nil && t.keep() == nil {
 		t.Notify("finished " + commit + leftAlone(state.edited))
 		return nil
@@ -154,13 +155,6 @@ func (t *transaction) sweep() error {
 		}
 	}
 	return nil
-}
-
-func count(files int) string {
-	if files == 1 {
-		return "1 file"
-	}
-	return fmt.Sprintf("%d files", files)
 }
 
 func leftAlone(edited []saved.Path) string {
