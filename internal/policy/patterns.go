@@ -2,8 +2,11 @@ package policy
 
 import (
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/git-pkgs/gitignore"
@@ -40,6 +43,9 @@ func line(pattern string) string {
 	return pattern
 }
 
+// runTogether matches a space after what ends a path, as in "a/ b/" and "*.sql *.csv".
+var runTogether = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(/|\*\.\w+) +\S`) })
+
 // checkPattern refuses what looks like a rule and would match nothing.
 func checkPattern(pattern yamlx.Located) *fault.Error {
 	text := strings.TrimPrefix(line(pattern.Text), "!")
@@ -55,6 +61,10 @@ func checkPattern(pattern yamlx.Located) *fault.Error {
 		return mistake("is empty", `remove it; a pattern that starts with "#" needs quotes`)
 	case strings.ContainsAny(text, "\r\n"), strings.Contains(text, ", "):
 		return mistake("looks like several patterns", `make each one an item of a list, as in [a/, b/]; write "," in a name as [,]`)
+	case runTogether().MatchString(text):
+		return mistake("looks like several patterns", `make each one an item of a list, as in [a/, b/]; write a space in a name as "\ "`)
+	case text == "true" || text == "false" || text == "yes" || text == "no":
+		return mistake("is not a switch", `list the paths that it covers, or "*" for all; write a file of that name as "**/`+text+`"`)
 	case strings.HasPrefix(text, "~/"), slices.Contains(parts, ".."):
 		return mistake("leads out of the folder that the policy covers", "write it relative to that folder, or put a .b3ubot/policy.yaml in the other one")
 	case slices.Contains(parts, "."), strings.Contains(text, "//"):
@@ -98,6 +108,16 @@ func newPatterns(key string, list []yamlx.Located) patterns {
 	}
 	p.matcher = newMatcher(p.lines)
 	return p
+}
+
+// absolute keeps the patterns that may be meant as paths from the top of the disk,
+// such as /home/me/app/data/. One name, as in /data/, is too likely to be the workspace's own.
+func absolute(list []yamlx.Located) []yamlx.Located {
+	return slices.DeleteFunc(slices.Clone(list), func(pattern yamlx.Located) bool {
+		text := strings.TrimPrefix(pattern.Text, "!")
+		names := strings.Split(strings.Trim(text, "/"), "/")
+		return !filepath.IsAbs(text) || len(names) < 2 || strings.ContainsAny(names[0]+names[1], "*?")
+	})
 }
 
 // literalBrackets reads a part such as [id] as the name that it is in many web

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,6 +83,7 @@ type layer struct {
 type rules struct {
 	deny, confirm, localOnly patterns
 	allow                    *allowList
+	onDisk                   layer // those of the patterns that forbid and are absolute; its rules may be nil
 }
 
 // Check judges a path from the root, written with slashes. A folder that may
@@ -106,6 +108,9 @@ func (s *Set) Check(rel string, isDir bool) (Verdict, error) {
 }
 
 func (l layer) judge(name string, isDir bool, v *Verdict) {
+	if l.onDisk.rules != nil {
+		l.onDisk.judge(name, isDir, v)
+	}
 	for range l.depth {
 		_, name, _ = strings.Cut(name, "/")
 	}
@@ -166,8 +171,14 @@ func (s *Set) add(f *File) *rules {
 		limits.RefuseSecrets = rule("on_secret", f.OnSecret)
 	}
 	limits.Redact = append(limits.Redact, f.Redact...)
-	return &rules{
-		deny: newPatterns("deny", f.Deny), confirm: newPatterns("confirm", f.Confirm),
-		localOnly: newPatterns("local_only", f.LocalOnly), allow: newAllowList(f.Allow, f.places["allow"]),
+	own := forbidding(f.Deny, f.Confirm, f.LocalOnly)
+	own.allow = newAllowList(f.Allow, f.places["allow"])
+	if deny, confirm, localOnly := absolute(f.Deny), absolute(f.Confirm), absolute(f.LocalOnly); len(deny)+len(confirm)+len(localOnly) > 0 {
+		own.onDisk = layer{rules: forbidding(deny, confirm, localOnly), prefix: fold(strings.TrimPrefix(filepath.ToSlash(s.root), "/"))}
 	}
+	return own
+}
+
+func forbidding(deny, confirm, localOnly []yamlx.Located) *rules {
+	return &rules{deny: newPatterns("deny", deny), confirm: newPatterns("confirm", confirm), localOnly: newPatterns("local_only", localOnly)}
 }

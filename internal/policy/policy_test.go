@@ -71,6 +71,20 @@ func TestDenyMatchesEverySpelling(t *testing.T) {
 	denies(t, set, false, "./", "data", "database/a", "ok.sql", "a/top.txt")
 }
 
+func TestNamesWithSpacesAndDashesAreOnePattern(t *testing.T) {
+	set := open(t, tree(t, map[string]string{own: "deny:\n  - Q1 - Report v1.2 final.pdf\n  - -x\n  - '*.a\\ b'\n  - '**/no'\nconfirm: -y"}), "")
+	denies(t, set, true, "Q1 - Report v1.2 final.pdf", "-x", "x.a b", "no")
+}
+
+func TestAnAbsolutePathForbidsThatPlace(t *testing.T) {
+	root, err := filepath.EvalSymlinks(tree(t, map[string]string{"Mine/x": "", "other/x": ""}))
+	require.NoError(t, err)
+	user := fmt.Sprintf("deny: ['%[1]s/Mine/', '%[1]s/other/*.sql', '/%[2]s/']", filepath.ToSlash(root), strings.Split(filepath.ToSlash(root), "/")[1])
+	denies(t, open(t, root, user), true, "Mine/x", "other/a.sql")
+	denies(t, open(t, root, user), false, "other/x", "a.sql")
+	denies(t, open(t, filepath.Join(root, "Mine"), user), true, "x")
+}
+
 func TestAllow(t *testing.T) {
 	set := open(t, tree(t, map[string]string{own: `allow: ["!/src/app/gen/", /src/app/, "docs/**/*.md"]`}), "")
 	denies(t, set, false, "./", "src/", "src/app/", "src/app/a/b.go", "docs/", "docs/a/b/", "docs/a/b.md")
@@ -112,6 +126,9 @@ func TestAPolicyThatCannotWorkStopsTheRun(t *testing.T) {
 		"redact: ['(?=a)']": "1:10: a pattern in redact is not valid", "redact: ['a*']": "empty text",
 		"deny:\n  - #x": "empty", "deny: a/, b/": "several", "deny: |\n  a\n  b\n": "several", "deny: [../a]": "leads out", "deny: [~/a]": "leads out",
 		`deny: ['a\b']`: "backslash", `deny: ["*.{a,b}"]`: "{a,b}", `deny: ["a["]`: "never closed", "deny: [a//b]": "no path",
+		"deny:\n  -a/\n  -b/": "not as a list", "deny:\n  -a/": "not as a list", "deny:\n  a\n  b": "not as a list",
+		"deny:\n  - a\n    - b": "not as a list", "redact:\n  -A[0-9]\n  -B[0-9]": "not as a list", "deny: [a\n  b]": "not as a list",
+		"deny: [a/ b/]": "several", `deny: ["*.a *.b"]`: "several", "local_only: true": "not a switch", "confirm: Yes": "not a switch",
 	} {
 		_, err := policy.Open(tree(t, map[string]string{own: content}), policy.File{})
 		require.ErrorContains(t, err, message, content)

@@ -132,6 +132,11 @@ func (d *decoder) list(n *Node, into reflect.Value, name string) {
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
+		if mistake := listSlip(item, n.Kind != List); mistake != nil {
+			d.report(mistake)
+			into.SetZero()
+			return
+		}
 		d.value(item, into.Index(i), "an item of "+cmp.Or(name, "the list"))
 	}
 }

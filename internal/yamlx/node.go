@@ -37,6 +37,7 @@ type Node struct {
 	Pos    fault.Position
 
 	source *source
+	folded bool // a scalar without quotes that goes on past its first line
 }
 
 // Pair is one entry of a map. Its key is always a scalar.

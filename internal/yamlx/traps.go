@@ -136,3 +136,14 @@ func quote(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 }
+
+// listSlip finds the lines of a list that YAML took for one text, since a dash
+// or the space after it is missing, or a line is indented too far. An item is alone if it stands for a list of one.
+func listSlip(item *Node, alone bool) *fault.Error {
+	stuckDash := alone && !item.Quoted && strings.HasPrefix(item.Text, "-") && strings.HasPrefix(strings.TrimSpace(item.Pos.Source), item.Text)
+	if !item.folded && !stuckDash {
+		return nil
+	}
+	return fault.At(item.Pos, "YAML reads this as the one text %s, not as a list", item.describe()).
+		WithHint(`start each item with a dash and a space, all at the same indent; put quotes around one that really is a single text`)
+}

@@ -146,6 +146,7 @@ func (b *builder) place(y *yaml.Node) (fault.Position, string) {
 
 func (b *builder) scalar(y *yaml.Node, node *Node, rest string) {
 	node.Kind, node.Text, node.Quoted = Scalar, y.Value, y.Style&^yaml.TaggedStyle != 0
+	node.folded = !node.Quoted && strings.Contains(y.Value, " ") && !strings.HasPrefix(rest, y.Value)
 	if !node.Quoted && y.Tag == "!!null" {
 		node.Kind = Null
 	}
