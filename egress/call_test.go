@@ -182,6 +182,12 @@ func TestLimits(t *testing.T) {
 	_, err := r.ask(huge)
 	failed(t, err, "request is over the limit of 32 MiB")
 	_, err = r.ask("small", key)
+	failed(t, err, "holds a secret, so the file isn't sent")
+	careless := endpointAt(s.URL)
+	careless.Provider = providerFunc(func(ctx context.Context, _ pal.Request, wire pal.Wire) (pal.Response, error) {
+		return plain(s.URL).Call(ctx, pal.Request{System: key}, wire)
+	})
+	_, err = start(t, egress.Options{Endpoint: careless}).ask("small")
 	failed(t, err, "holds the provider's key")
 	require.Empty(t, s.got())
 	_, err = r.ask("small")

@@ -35,7 +35,7 @@ func (w *Workspace) scan(origin, text string) (string, []redact.Finding) {
 			continue
 		}
 		// A policy whose pattern doesn't compile has already stopped the run.
-		if re, err := regexp.Compile(pattern.Text); err == nil {
+		if re, err := regexp.Compile("(?m)" + pattern.Text); err == nil {
 			w.redactor.AddPattern("policy "+pattern.Pos.String(), re)
 		}
 		w.patterns.Store(pattern.Text, true)
@@ -59,13 +59,13 @@ func (w *Workspace) disclose(origin string, found []redact.Finding) error {
 	if len(found) == 0 {
 		return nil
 	}
-	for _, f := range found {
-		w.reportOnce(Event{Kind: Redacted, Path: origin, Line: f.Line, Rule: f.Rule})
-	}
 	if rule := w.policy.Limits().RefuseSecrets; rule != nil {
 		where := fault.Position{File: origin, Line: found[0].Line}
 		return fault.New(fault.Refused, "%s holds a secret (%s), and policy refuses those: %s", where, found[0].Rule, rule).
 			WithHint("remove the secret; if it is none, list it under not_secret in your config")
+	}
+	for _, f := range found {
+		w.reportOnce(Event{Kind: Redacted, Path: origin, Line: f.Line, Rule: f.Rule})
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/redact"
 	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/sandbox/internal/excerpt"
 	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
@@ -43,6 +45,10 @@ type Match struct {
 // SearchFiles finds lines in the text files beneath a folder. It matches them
 // as redacted, so that a search can't be used to guess a secret.
 func (v *View) SearchFiles(ctx context.Context, args SearchFilesArgs) (SearchFilesResult, error) {
+	if redact.HoldsPlaceholder(args.Pattern) {
+		return SearchFilesResult{}, fault.New(fault.Usage, "the pattern holds a redacted secret, and secrets can't be searched for").
+			WithHint("search for the text beside it, such as the name that it is given to")
+	}
 	pattern, err := search.Compile(args.Pattern)
 	if err != nil {
 		return SearchFilesResult{}, err

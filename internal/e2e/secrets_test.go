@@ -61,9 +61,33 @@ func TestPolicyMayRefuseInsteadOfRedacting(t *testing.T) {
 	for _, args := range [][]string{{"ask", "a.txt", "Look"}, {"ask", "Look up ACME-12345678"}} {
 		out := u.run(3, args...)
 		assert.NotContains(t, out.stderr, "ACME-12345678")
+		assert.NotContains(t, out.stderr, "redacted a secret")
 	}
 	assert.Empty(t, server.Requests())
 	u.assertNotUnderHome("ACME-12345678")
+}
+
+func TestAnAnchoredPatternMatchesAtEachLine(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, files{"a.txt": "a\r\nEMP123456\r\nb EMP654321\r\n", ".b3ubot/policy.yaml": "redact: ['^EMP[0-9]{6}$']\n"})
+	server := u.says("openai", "Fine.")
+	u.run(0, "ask", "a.txt", "Look")
+	assert.NotContains(t, received(server), "EMP123456")
+	assert.Contains(t, received(server), "EMP654321")
+}
+
+func TestASecretInAFileNameIsNotSent(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, files{"k/ACME-12345678.txt": "hi\n", ".b3ubot/policy.yaml": "redact: ['ACME-[0-9]{8}']\n"})
+	server := u.says("openai", "unused")
+	assert.Contains(t, u.run(3, "ask", "k", "Look").stderr, "holds a secret, so the file isn't sent")
+	assert.Empty(t, server.Requests())
+}
+
+func TestAPlaceholderIsNoSearchPattern(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, files{"r.yaml": "inputs: {text: }\nsteps:\n  - search_files: ${{ inputs.text }}\n"})
+	assert.Contains(t, u.run(2, "run", "r.yaml", "--text", madeUpToken).stderr, "can't be searched for")
 }
 
 func TestPreviewIsTheBodyLaterSent(t *testing.T) {

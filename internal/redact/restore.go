@@ -33,6 +33,9 @@ func placeholdersIn(text string) []int {
 	}
 }
 
+// HoldsPlaceholder reports whether text has something of a placeholder's exact form.
+func HoldsPlaceholder(text string) bool { return len(placeholdersIn(text)) > 0 }
+
 func idOf(placeholder string) string {
 	return placeholder[len(placeholderOpen) : len(placeholderOpen)+idLen]
 }

@@ -14,14 +14,21 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-pkgs/gitignore"
 	"golang.org/x/text/unicode/norm"
 )
 
 const wildcards = `*?[\`
+
+var (
+	choices          = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\\])\{[^{}]*,[^{}]*\}`) })
+	windowsSeparator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\([\pL\pN._]|$)`) })
+)
 
 // Pattern is a compiled path or pattern.
 type Pattern struct {
@@ -36,6 +43,13 @@ type Pattern struct {
 func New(text, dir string) (*Pattern, error) {
 	if strings.TrimSpace(text) == "" || strings.ContainsAny(text, "\r\n") {
 		return nil, errors.New("it is empty, or has several lines")
+	}
+	_, missing := os.Lstat(filepath.Join(dir, text))
+	if missing != nil && choices().MatchString(text) {
+		return nil, errors.New("gitignore syntax has no {a,b}; search for each in turn")
+	}
+	if missing != nil {
+		text = windowsSeparator().ReplaceAllString(text, "/$1")
 	}
 	p := &Pattern{onDisk: gitignore.New("")}
 	if filepath.IsAbs(text) {

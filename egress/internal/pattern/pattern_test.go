@@ -30,6 +30,8 @@ func TestMatch(t *testing.T) {
 		"caf\u00e9 menu.md":            {"cafe\u0301 menu.md"},
 		"#notes":                       {"#notes"},
 		"!x":                           {"!x"},
+		`src\db\Users.sql`:             {"src/db/Users.sql"},
+		`.\a.py`:                       {"src/a.py"},
 		"py":                           nil,
 		filepath.Join(root, "a.py"):    {"a.py"},
 		filepath.Join(root, "*.py"):    {"a.py"},
@@ -47,6 +49,14 @@ func TestMatch(t *testing.T) {
 		}
 		assert.Equal(t, want, got, typed)
 	}
+}
+
+func TestChoicesAreRefusedRatherThanMissed(t *testing.T) {
+	_, err := New("data/*.{csv,sql}", t.TempDir())
+	require.ErrorContains(t, err, "{a,b}")
+	p, err := New(`\{a,b}.txt`, t.TempDir())
+	require.NoError(t, err)
+	assert.True(t, p.Match("/app", "{a,b}.txt"))
 }
 
 func TestAPathThroughALinkFindsItsTarget(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/pal"
 )
 
@@ -18,6 +19,7 @@ func (s *Scrubber) Request(req pal.Request) (pal.Request, error) {
 	req.Context = slices.Clone(req.Context)
 	for i := range req.Context {
 		entry := &req.Context[i]
+		p.name(entry.Path)
 		entry.Content = p.text(entry.Content)
 		entry.ToolCalls = p.toolCalls(entry.ToolCalls)
 	}
@@ -55,6 +57,14 @@ func (p *pass) text(text string) string {
 	p.refusal = cmp.Or(p.refusal, err)
 	p.altered = p.altered || clean != text
 	return clean
+}
+
+// name refuses a path that holds a secret. It can't go as a placeholder, since replies and the trail name files by it.
+func (p *pass) name(path string) {
+	if clean, _ := p.Text(path); clean != path && p.refusal == nil {
+		p.refusal = fault.New(fault.Refused, "the name of %s holds a secret, so the file isn't sent", clean).
+			WithHint("rename the file, or leave it out; if it is no secret, list it under not_secret in your config")
+	}
 }
 
 func (p *pass) toolCalls(calls []pal.ToolCall) []pal.ToolCall {
