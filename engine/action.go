@@ -32,6 +32,8 @@ type Spec struct {
 	Name    string
 	Doc     string
 	Effects Effect
+	// Vet finds what is wrong with an argument that holds no expression, when the recipe is loaded. It may be nil.
+	Vet func(argument string, value json.RawMessage) error
 }
 
 // Paths is an argument that takes a path, a list of paths, or the files of a
@@ -86,9 +88,21 @@ func (a Action) declaration() *syntax.Action {
 		return declared
 	}
 	for _, field := range shape.Fields(a.args) {
-		declared.Args = append(declared.Args, argOf(field))
+		arg := argOf(field)
+		if a.spec.Vet != nil {
+			arg.Vet = func(value any) error { return a.vet(field.Name, value) }
+		}
+		declared.Args = append(declared.Args, arg)
 	}
 	return declared
+}
+
+func (a Action) vet(argument string, value any) error {
+	data, err := exprs.JSON(value)
+	if err != nil {
+		return err
+	}
+	return a.spec.Vet(argument, data)
 }
 
 func argOf(field shape.Field) syntax.Arg {

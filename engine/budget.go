@@ -52,7 +52,7 @@ func (r *run) limits() (limits, error) {
 	}
 	if endpoint := r.options.Endpoint; l.cost != nil && endpoint.Price == nil && !r.options.Preview {
 		return l, fault.New(fault.Usage, "a cost budget of %s can't be kept: the price of %s isn't known", dollars(*l.cost), endpoint.Name).
-			WithHint("add \"price: {input: USD, output: USD}\", per million tokens, to that provider in your config.yaml").AsFatal()
+			WithHint("add \"price: {input: USD, output: USD}\", per million tokens, to that provider in your config.yaml; it holds only for the model named there").AsFatal()
 	}
 	return l, nil
 }

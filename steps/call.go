@@ -45,7 +45,14 @@ type callUsage struct {
 }
 
 func callAction() engine.Action {
-	return engine.Define(engine.Spec{Name: "call", Doc: "Asks the model, and stages the changes that it makes.", Effects: engine.Sends}, runCall)
+	return engine.Define(engine.Spec{Name: "call", Doc: "Asks the model, and stages the changes that it makes.", Effects: engine.Sends, Vet: vetCall}, runCall)
+}
+
+func vetCall(argument string, value json.RawMessage) (err error) {
+	if argument == "schema" {
+		_, err = parseSchema(value)
+	}
+	return err
 }
 
 func runCall(ctx context.Context, step *engine.Step, args callArgs) (callResult, error) {
@@ -103,10 +110,16 @@ func (a callArgs) setReply(ask *converse.Ask) (err error) {
 	if ask.Format == prompt.Whole {
 		return fault.New(fault.Usage, "a reply can't be both a whole file and JSON for a schema").WithHint("use format auto, or two calls")
 	}
-	if ask.Schema, err = schema.New(a.Schema); err != nil {
-		return fault.New(fault.Usage, "the schema is invalid: %w", err).WithHint("give a JSON Schema (2020-12 or draft-07) that refers to no other document")
+	ask.Schema, err = parseSchema(a.Schema)
+	return err
+}
+
+func parseSchema(raw json.RawMessage) (*schema.Schema, error) {
+	parsed, err := schema.New(raw)
+	if err != nil {
+		return nil, fault.New(fault.Usage, "the schema is invalid: %w", err).WithHint("give a JSON Schema (2020-12 or draft-07) that refers to no other document")
 	}
-	return nil
+	return parsed, nil
 }
 
 func (a callArgs) setTools(ask *converse.Ask) error {

@@ -17,17 +17,18 @@ type Param struct {
 	Kind     Kind
 	Required bool
 	Choices  []string
+	Vet      func(value any) error // a further check of a constant; may be nil
 }
 
 // Check finds what is sure to be wrong with v for p, or gives nil.
 func (p Param) Check(v *Value) *fault.Error {
-	if v.constant {
-		if _, err := p.Get(context.Background(), nil, v); err != nil {
-			mistake := fault.From(err)
-			mistake.Kind = fault.Usage
+	if p.Kind == List {
+		if mistake := v.checkNumbers(); mistake != nil {
 			return mistake
 		}
-		return nil
+	}
+	if v.constant {
+		return p.checkConstant(v)
 	}
 	switch {
 	case p.Kind == Command && v.Node.Kind == yamlx.Scalar:
@@ -35,10 +36,27 @@ func (p Param) Check(v *Value) *fault.Error {
 	case p.Kind == ShellText && v.Type != exprs.Command:
 		return fault.At(v.Node.Pos, "%s is a command, so it takes only fixed text or another input of type command", p.Name).
 			WithHint("pass data in an input of its own, so that the shell never reads it as code")
+	case p.Kind == Texts && !p.Kind.admits(v.Type) && Paths.admits(v.Type):
+		return fault.At(v.Node.Pos, "%s needs %s, not files", p.Name, p.Kind).WithHint("give them to an argument that takes files, or write map(FILES, .content)")
 	case !p.Kind.admits(v.Type):
 		return fault.At(v.Node.Pos, "%s needs %s, not %s", p.Name, p.Kind, v.Type).WithHint("%s", p.Kind.hint())
 	}
 	return p.checkLiteralChoices(v)
+}
+
+func (p Param) checkConstant(v *Value) *fault.Error {
+	value, err := p.Get(context.Background(), nil, v)
+	if err == nil && value != nil && p.Vet != nil {
+		err = p.Vet(value)
+	}
+	if err == nil {
+		return nil
+	}
+	mistake := fault.From(err)
+	if mistake.Kind = fault.Usage; mistake.Pos.Line == 0 {
+		mistake.Pos = v.Node.Pos
+	}
+	return mistake
 }
 
 func (p Param) checkLiteralChoices(v *Value) *fault.Error {

@@ -85,6 +85,21 @@ func (v *Value) compileScalar(scope exprs.Scope) fault.List {
 	return nil
 }
 
+// checkNumbers finds a literal that would lose digits as a number, as the version 3.10 does.
+func (v *Value) checkNumbers() *fault.Error {
+	if number, ok := v.literal.data().(float64); ok {
+		if text, _ := exprs.ToText(number); text != v.literal.Text {
+			return fault.At(v.Node.Pos, "%s would become the number %s", v.literal.Text, text).WithHint("write %q to keep it as text, or %s for the number", v.literal.Text, text)
+		}
+	}
+	for _, child := range v.children {
+		if mistake := child.checkNumbers(); mistake != nil {
+			return mistake
+		}
+	}
+	return nil
+}
+
 // AsTyped gives node's contents without looking for expressions in it.
 func AsTyped(node *yamlx.Node) any {
 	switch node.Kind {

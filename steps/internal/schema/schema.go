@@ -36,8 +36,13 @@ func New(raw json.RawMessage) (*Schema, error) {
 		return nil, errors.New("it must be a JSON object")
 	}
 	s := &Schema{JSON: compact.Bytes(), root: node{keywords: keywords}}
+	if respell(s.root) {
+		s.JSON, _ = json.Marshal(keywords) // it was decoded from JSON
+	}
 	parsed, err := s.parse()
-	if err != nil {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("%s can't take this %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], wrong.Value)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := s.check(s.root, map[string]bool{}); err != nil {

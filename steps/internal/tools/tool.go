@@ -10,9 +10,11 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"sync"
 
 	"github.com/b3ubot/b3ubot/engine"
+	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/shape"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/sandbox"
@@ -58,7 +60,7 @@ func define[A, R any](
 	run func(*sandbox.View, context.Context, A) (R, error), show func(R) Result, doc string,
 ) Tool {
 	action := func() engine.Action {
-		return engine.Define(engine.Spec{Name: name, Doc: doc, Effects: effects},
+		return engine.Define(engine.Spec{Name: name, Doc: doc, Effects: effects, Vet: vet},
 			func(ctx context.Context, step *engine.Step, args A) (R, error) { return run(step.Files(), ctx, args) })
 	}
 	spec := sync.OnceValue(func() pal.Tool {
@@ -82,4 +84,16 @@ func define[A, R any](
 		}}, nil
 	}
 	return Tool{Name: name, Stages: effects&engine.Stages != 0, Action: action, Spec: spec, Bind: bind}
+}
+
+// vet checks a search's pattern, the one argument of a tool that has a syntax.
+func vet(argument string, value json.RawMessage) error {
+	var pattern string
+	if argument != "pattern" || json.Unmarshal(value, &pattern) != nil {
+		return nil
+	}
+	if _, err := regexp.Compile(pattern); err != nil {
+		return fault.New(fault.Usage, "%w", err).WithHint("patterns are RE2, without look-around; to search for this very text, write %s", regexp.QuoteMeta(pattern))
+	}
+	return nil
 }
