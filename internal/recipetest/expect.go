@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/b3ubot/b3ubot/internal/diff"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/yamlx"
 )
 
 // problems lists how a run differs from what is expected.
@@ -35,6 +37,8 @@ func (e *Expect) ending(got *observed) []string {
 		problems = append(problems, fmt.Sprintf("the outcome is %s, not %s", outcome, e.Outcome))
 	case e.Error != "" && (got.err == nil || !strings.Contains(got.err.Error(), e.Error)):
 		problems = append(problems, fmt.Sprintf("the run didn't end with an error that holds %q", e.Error))
+	case e.Error == "" && got.err != nil && fault.From(got.err).Kind == fault.Usage:
+		problems = append(problems, "the recipe didn't start; to expect that, give error")
 	case e.Outcome == "" && e.Error == "" && got.err != nil:
 		problems = append(problems, "the outcome is "+outcome)
 	}
@@ -68,6 +72,8 @@ func (e *Expect) files(got *observed) []string {
 	for _, path := range e.Absent {
 		if _, err := root.Lstat(path); err == nil {
 			problems = append(problems, path+" exists")
+		} else if matches, _ := doublestar.Glob(root.FS(), path); len(matches) > 0 { // a name that is no glob matches nothing
+			problems = append(problems, matches[0]+" exists")
 		}
 	}
 	return problems
@@ -79,16 +85,30 @@ func (e *Expect) outputs(got *observed) []string {
 		actual, exists := got.result.Outputs[name]
 		if !exists {
 			problems = append(problems, "there is no output "+name)
-		} else if !reflect.DeepEqual(decoded(actual), decoded(e.Outputs[name])) {
+		} else if !means(e.typedOutputs.Get(name), actual) {
 			problems = append(problems, fmt.Sprintf("the output %s is %s, not %s", name, actual, e.Outputs[name]))
 		}
 	}
 	return problems
 }
 
-func decoded(data json.RawMessage) (value any) {
-	_ = json.Unmarshal(data, &value) // an empty value stays nil
-	return value
+// means tells whether a value as typed stands for a JSON one. As with inputs, 1.10 may be text and yes may be true.
+func means(typed *yamlx.Node, actual json.RawMessage) bool {
+	var items []json.RawMessage
+	var entries map[string]json.RawMessage
+	switch typed.Kind {
+	case yamlx.List:
+		return json.Unmarshal(actual, &items) == nil && items != nil && slices.EqualFunc(typed.Items, items, means)
+	case yamlx.Map:
+		return json.Unmarshal(actual, &entries) == nil && entries != nil && len(entries) == len(typed.Pairs) &&
+			!slices.ContainsFunc(typed.Pairs, func(pair yamlx.Pair) bool { return !means(pair.Value, entries[pair.Key.Text]) })
+	}
+	var got, plain any
+	if json.Unmarshal(actual, &got) != nil || json.Unmarshal(typed.JSON(), &plain) != nil {
+		return false
+	}
+	truth, isBool := typed.Bool()
+	return got == plain || typed.Kind == yamlx.Scalar && !typed.Quoted && (got == typed.Text || isBool && got == truth)
 }
 
 func sameSet(what string, wanted, actual []string) []string {

@@ -54,16 +54,19 @@ type Commit struct {
 type Expect struct {
 	Outcome string                     `json:"outcome" choices:"applied,no_change,proposed,failed,refused,rejected" doc:"How the run ends."`
 	Files   Files                      `json:"files" doc:"The exact text of these files afterwards."`
-	Absent  []string                   `json:"absent" doc:"Files that don't exist afterwards."`
+	Absent  []string                   `json:"absent" doc:"Files, or globs of files, that don't exist afterwards."`
 	Sent    []string                   `json:"sent" doc:"Exactly the files that were sent to the model."`
 	Printed *string                    `json:"printed" doc:"All that the recipe prints, less white space at the end."`
 	Outputs map[string]json.RawMessage `json:"outputs" doc:"The values of these outputs."`
 	Failed  []string                   `json:"failed" doc:"Exactly the items of an each that fail."`
 	Error   string                     `json:"error" doc:"A part of the error that the run ends with."`
+
+	typedOutputs *yamlx.Node
 }
 
 // CheckYAML refuses a test that could never fail.
 func (e *Expect) CheckYAML(node *yamlx.Node) fault.List {
+	e.typedOutputs = node.Get("outputs")
 	if e.Outcome != "" || e.Error != "" || e.Sent != nil || e.Printed != nil || e.Failed != nil || len(e.Files)+len(e.Absent)+len(e.Outputs) > 0 {
 		return nil
 	}

@@ -106,7 +106,7 @@ func load(c catalog.Catalog, ref string) (Suite, error) {
 	suite := Suite{catalog: c}
 	recipeRef := ref
 	if IsTestFile(ref) {
-		recipeRef = strings.TrimSuffix(strings.TrimSuffix(ref, filepath.Ext(ref)), ".test") + filepath.Ext(ref)
+		recipeRef = withYAML(strings.TrimSuffix(strings.TrimSuffix(ref, filepath.Ext(ref)), ".test"), filepath.Ext(ref))
 	}
 	var err error
 	if suite.recipe, err = c.Find(recipeRef); err != nil {
@@ -131,8 +131,9 @@ func (s *Suite) read() ([]byte, error) {
 		s.name = s.recipe.Name + ".test.yaml"
 		return recipes.FS.ReadFile(s.name)
 	}
-	s.name = testFileOf(s.recipe.Source)
-	return readTests(s.catalog, testFileOf(s.recipe.Path), s.name)
+	file := withYAML(testStem(s.recipe.Path), filepath.Ext(s.recipe.Path))
+	s.name = testStem(s.recipe.Source) + filepath.Ext(file)
+	return readTests(s.catalog, file, s.name)
 }
 
 // readTests puts a link to the catalog first, which refuses one that passes off another file as a test.
@@ -144,7 +145,16 @@ func readTests(c catalog.Catalog, file, name string) ([]byte, error) {
 	return yamlx.ReadFile(file, name)
 }
 
-func testFileOf(recipe string) string {
-	ext := filepath.Ext(recipe)
-	return strings.TrimSuffix(recipe, ext) + ".test" + ext
+func testStem(recipe string) string {
+	return strings.TrimSuffix(recipe, filepath.Ext(recipe)) + ".test"
+}
+
+// withYAML ends a stem in ext, or else in the spelling of YAML's extension that exists.
+func withYAML(stem, ext string) string {
+	for _, name := range []string{stem + ext, stem + ".yaml", stem + ".yml"} {
+		if _, err := os.Lstat(name); err == nil {
+			return name
+		}
+	}
+	return stem + ext
 }
