@@ -21,3 +21,7 @@ tests:
   - name: says so if nothing is staged
     git: {commits: [{message: Start}]}
     expect: {outcome: rejected, error: nothing is staged, printed: ""}
+
+  - name: says so if it may not read what is staged
+    git: {staged: {.env: "A=1\n"}}
+    expect: {outcome: rejected, error: may not be read}

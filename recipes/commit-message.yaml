@@ -13,6 +13,8 @@ steps:
   - id: change
     git_diff:
       cached: true
+  - if: steps.change.text == "" and steps.change.withheld > 0
+    fail: the staged files may not be read; write this message yourself
   - if: steps.change.text == ""
     fail: nothing is staged; run git add first
   - id: history

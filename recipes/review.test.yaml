@@ -26,3 +26,12 @@ tests:
   - name: makes no call if nothing has changed
     git: {commits: [{message: Start}]}
     expect: {printed: Nothing has changed since main., outputs: {findings: []}}
+
+  - name: says that it left out the files that it may not read
+    git:
+      commits:
+        - {message: Start, files: {.b3ubot/policy.yaml: 'deny: ["*.sql"]'}}
+        - {message: Dump, branch: dump, files: {dump.sql: "select 1;\n"}}
+    expect:
+      printed: "Not reviewed, since they may not be read: 1 of the changed files."
+      outputs: {withheld: 1}

@@ -43,7 +43,9 @@ steps:
                 line: {type: integer}
                 severity: {type: string, enum: [serious, minor]}
                 message: {type: string}
-  - if: steps.review.skipped
+  - if: steps.change.withheld > 0
+    print: "Not reviewed, since they may not be read: ${{ steps.change.withheld }} of the changed files."
+  - if: steps.review.skipped and steps.change.withheld == 0
     print: Nothing has changed since ${{ inputs.base }}.
   - if: steps.review.ok
     steps:
@@ -56,3 +58,4 @@ steps:
 
 outputs:
   findings: ${{ steps.review.json?.findings ?? [] }}
+  withheld: ${{ steps.change.withheld }}

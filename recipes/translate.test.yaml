@@ -37,3 +37,9 @@ tests:
     files: {a.md: "Hello\n"}
     inputs: {from: a.md, to: de, language: German}
     expect: {outcome: rejected, error: a.md isn't a folder}
+
+  - name: leaves out other translations
+    files: {docs/a.md: "Hello\n", docs/de/a.md: "Hallo\n"}
+    inputs: {from: docs, to: docs/fr, language: French, exclude: docs/de}
+    replies: [{prompt: Translate docs/a.md into French., text: "Bonjour\n"}]
+    expect: {files: {docs/fr/a.md: "Bonjour\n"}, sent: [docs/a.md]}

@@ -13,6 +13,10 @@ inputs:
   glob:
     description: Which of the documents to translate.
     default: "**/*.{md,mdx,rst,txt,adoc,html}"
+  exclude:
+    type: list
+    description: Folders or globs to leave out, such as translations into other languages.
+    default: []
 
 steps:
   - if: inputs.from == inputs.to
@@ -26,6 +30,7 @@ steps:
       - ${{ inputs.from }}/${{ inputs.glob }}
       - >-
         ${{ inputs.from == "." or inputs.to startsWith inputs.from + "/" ? "!./" + inputs.to : nil }}
+      - '${{ map(inputs.exclude, "!" + #) }}'
   - each: ${{ steps.source.files }}
     parallel: 4
     on_error: continue

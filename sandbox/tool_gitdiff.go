@@ -26,6 +26,7 @@ type GitDiffResult struct {
 	Text      string   `json:"text" doc:"The unified diff."`
 	Paths     []string `json:"paths" doc:"The files that changed; of a moved one, its new path."`
 	Truncated bool     `json:"truncated" doc:"Whether the text was cut short, which happens only for a model."`
+	Withheld  int      `json:"withheld" doc:"How many changed files were left out, as the run may not read them."`
 }
 
 // GitDiff shows the changes since a commit, as they are on disk: what this run
@@ -37,11 +38,12 @@ func (v *View) GitDiff(ctx context.Context, args GitDiffArgs) (GitDiffResult, er
 		return GitDiffResult{}, err
 	}
 	changes, err := repo.Changes(ctx, args.Base, args.Cached)
+	withheld := 0
 	if err == nil {
-		changes, err = v.readableChanges(repo, changes)
+		changes, withheld, err = v.readableChanges(repo, changes)
 	}
 	if err != nil || len(changes) == 0 {
-		return GitDiffResult{Paths: []string{}}, err
+		return GitDiffResult{Paths: []string{}, Withheld: withheld}, err
 	}
 	blobs, err := repo.Blobs(ctx)
 	if err != nil {
@@ -53,12 +55,12 @@ func (v *View) GitDiff(ctx context.Context, args GitDiffArgs) (GitDiffResult, er
 	if err != nil {
 		return GitDiffResult{}, err
 	}
-	return v.joinPatches(patches)
+	result, err := v.joinPatches(patches)
+	result.Withheld = withheld
+	return result, err
 }
 
-func (v *View) readableChanges(repo *git.Repo, changes []git.Change) ([]git.Change, error) {
-	var readable []git.Change
-	withheld := 0
+func (v *View) readableChanges(repo *git.Repo, changes []git.Change) (readable []git.Change, withheld int, err error) {
 	for _, change := range changes {
 		_, oldInside := repo.Local(change.Old.Path)
 		_, newInside := repo.Local(change.New.Path)
@@ -68,7 +70,7 @@ func (v *View) readableChanges(repo *git.Repo, changes []git.Change) ([]git.Chan
 		ok, err := v.mayReadAll(repo, change.Old.Path, change.New.Path, change.CopyOf)
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, 0, err
 		case ok:
 			readable = append(readable, change)
 		default:
@@ -78,7 +80,7 @@ func (v *View) readableChanges(repo *git.Repo, changes []git.Change) ([]git.Chan
 	if withheld > 0 {
 		v.w.notice("git diff: left out %d of the changed files, as secret, denied, or moved or copied from where the run can't read", withheld)
 	}
-	return readable, nil
+	return readable, withheld, nil
 }
 
 func (v *View) mayReadAll(repo *git.Repo, paths ...string) (bool, error) {
