@@ -141,5 +141,5 @@ func editedSince(run string, paths []saved.Path) error {
 		names = append(names, fmt.Sprintf("and %d more", len(paths)-most))
 	}
 	return fault.New(fault.Refused, "edited since run %s, so nothing was written: %s", run, strings.Join(names, ", ")).
-		WithHint("take those edits back first (if a later run made them, undo that run), then try again")
+		WithHint("take those edits back first (if a later run made them, even an apply or undo of some hunks, undo that run), then try again")
 }

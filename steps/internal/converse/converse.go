@@ -120,6 +120,7 @@ func (c *conversation) call(ctx context.Context) (pal.Response, error) {
 	}
 	response, err := c.step.Call(ctx, request)
 	c.count(response.Usage)
+	response.Text = reply.OpenThink(response.Text, func() string { return c.Prompt + c.shown() })
 	return response, err
 }
 

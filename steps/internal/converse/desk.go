@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"strings"
+	"slices"
 
 	"github.com/b3ubot/b3ubot/sandbox"
 	"github.com/b3ubot/b3ubot/steps/internal/elision"
@@ -16,12 +16,14 @@ import (
 // what it was given or has read, and replaces or deletes only what it saw
 // whole. Blocks and write tools pass the same checks.
 type desk struct {
+	base  *sandbox.View // as the step found it
 	view  *sandbox.View
 	known map[string]knowledge // by resolved path
+	edits map[reply.Block]bool // those that tools have made
 }
 
 func newDesk(view *sandbox.View) desk {
-	return desk{view: view.Fork(), known: map[string]knowledge{}}
+	return desk{base: view, view: view.Fork(), known: map[string]knowledge{}, edits: map[reply.Block]bool{}}
 }
 
 // apply stages all of the blocks, or none.
@@ -33,32 +35,30 @@ func (d desk) apply(ctx context.Context, blocks []reply.Block) error {
 	}
 	trial := desk{view: d.view.Fork(), known: maps.Clone(d.known)}
 	for _, block := range blocks {
+		if d.edits[block] { // the model is saying what it did
+			continue
+		}
 		if err := trial.applyBlock(ctx, block); err != nil {
 			return misfit(ctx, err, d.quotedBy(block.Path, block.Op == reply.Edit, err))
 		}
 	}
-	if err := d.checkCarried(ctx, blocks); err != nil {
-		return err
+	if len(blocks) > 1 || len(d.view.Changed()) > 0 {
+		if err := d.checkCarried(trial); err != nil {
+			return err
+		}
 	}
 	return d.view.Merge(trial.view)
 }
 
-// checkCarried finds a placeholder in a file that takes the place of deleted ones, as in a rename or a split.
-func (d desk) checkCarried(ctx context.Context, blocks []reply.Block) error {
-	var lost strings.Builder
-	deleted := map[string]bool{}
-	for _, block := range blocks {
-		if block.Op == reply.Delete {
-			lost.WriteString(d.text(block.Path) + "\n")
-			deleted[block.Path] = true
-		}
+// checkCarried finds a placeholder that no one operation shows, as in a rename or a split.
+func (d desk) checkCarried(after desk) error {
+	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.view.Changed(), after.view.Changed()))))
+	files := make([]elision.File, len(paths))
+	for i, path := range paths {
+		files[i] = elision.File{Path: path, Before: desk{view: d.base}.text(path), After: after.text(path)}
 	}
-	for _, block := range blocks {
-		if len(deleted) > 0 && block.Op == reply.Write && (deleted[block.Path] || !d.exists(ctx, block.Path)) {
-			if line, found := elision.Find(block.Path, lost.String(), block.New); found {
-				return dropsCode(block.Path, line)
-			}
-		}
+	if path, line, found := elision.FindAcross(files); found {
+		return dropsCode(path, line)
 	}
 	return nil
 }

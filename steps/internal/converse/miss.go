@@ -47,6 +47,14 @@ func dropsCode(path, line string) *miss {
 	}
 }
 
+func dropsEnd(path, words string) *miss {
+	return &miss{
+		message: fmt.Sprintf("the reply says %q, but would replace all of %s, and lacks its start or its end", words, path),
+		advice:  "give the whole file, or change only the lines that differ; if those lines are meant to go, leave that remark out",
+		hint:    "try --format edits, or another --model",
+	}
+}
+
 // misfit turns the sandbox's error over a change into a miss, unless no reply could mend it.
 func misfit(ctx context.Context, err error, sources []string) error {
 	f := fault.From(err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/b3ubot/b3ubot/steps/internal/elision"
 	"github.com/b3ubot/b3ubot/steps/internal/prompt"
 	"github.com/b3ubot/b3ubot/steps/internal/reply"
 )
@@ -59,7 +60,7 @@ func (c *conversation) read(raw string) (reading, error) {
 	case err != nil:
 		return reading{}, outOfForm(err)
 	case len(parsed.Blocks) > 0:
-		return reading{text: parsed.Text, remark: parsed.Text, blocks: parsed.Blocks}, c.checkFences(parsed.Blocks)
+		return reading{text: parsed.Text, remark: parsed.Text, blocks: parsed.Blocks}, c.checkWrites(parsed)
 	case reply.HasBlock(text, c.shown()):
 		return reading{}, outOfForm(errors.New("a block is out of form: each tag must stand alone on its line, and be named like <write_file" + c.task.Suffix + ` path="...">`))
 	case usedTools || c.Schema != nil || len(c.task.Edit) != 1:
@@ -68,18 +69,24 @@ func (c *conversation) read(raw string) (reading, error) {
 	return c.readWhole(raw, plain)
 }
 
-// checkFences looks at a file only if the model has seen it whole, as it must have to replace it.
-func (c *conversation) checkFences(blocks []reply.Block) error {
-	for _, block := range blocks {
+// checkWrites looks at a file only if the model has seen it whole, as it must have to replace it.
+func (c *conversation) checkWrites(parsed reply.Reply) error {
+	for _, block := range parsed.Blocks {
+		if block.Op != reply.Write {
+			continue
+		}
 		old := func() string {
 			if resolved, err := c.desk.view.Writable(block.Path); err == nil && c.desk.known[resolved].whole {
 				return c.desk.text(resolved)
 			}
 			return ""
 		}
-		if block.Op == reply.Write {
-			if err := reply.CheckBlock(block.Path, block.New, old); err != nil {
-				return outOfForm(err)
+		if err := reply.CheckBlock(block.Path, block.New, old); err != nil {
+			return outOfForm(err)
+		}
+		if len(parsed.Blocks) == 1 { // else the missing end may have moved to another file
+			if words, found := elision.FindInRemark(parsed.Text, block.New, old); found {
+				return dropsEnd(block.Path, words)
 			}
 		}
 	}
@@ -115,6 +122,9 @@ func (c *conversation) readWhole(raw string, r reading) (reading, error) {
 	}
 	if err := reply.CheckBare(old.Path, raw, file.Content, old.Content); err != nil {
 		return reading{}, &miss{message: err.Error(), hint: "try --format edits, or another --model"}
+	}
+	if words, found := elision.FindInRemark(file.Remark, file.Content, func() string { return old.Content }); found {
+		return reading{}, dropsEnd(old.Path, words)
 	}
 	r.remark, r.blocks = file.Remark, []reply.Block{{Op: reply.Write, Path: old.Path, New: file.Content}}
 	return r, nil

@@ -48,7 +48,7 @@ func (c *conversation) checkTurn(calls []pal.ToolCall) error {
 	}
 	if c.calls-c.misses >= c.MaxTurns {
 		return fault.New(fault.Failed, "the model was still calling tools when it reached max_turns (%d)", c.MaxTurns).
-			WithHint("name the files to work on, narrow the task, or raise max_turns in the recipe")
+			WithHint("name the files to work on, narrow the task, or raise the call's max_turns (for ask and fix, --max-turns)")
 	}
 	for _, call := range calls {
 		if len(call.Arguments) > 0 && !json.Valid(call.Arguments) {
@@ -98,6 +98,8 @@ func (c *conversation) runTool(ctx context.Context, asked pal.ToolCall) (result 
 		result, err = call.Run(ctx, c.desk.view)
 		if edit, ok := call.Args.(sandbox.EditFileArgs); ok && err != nil {
 			result.Sources = c.desk.quotedBy(edit.Path, true, err)
+		} else if ok {
+			c.desk.edits[reply.Block{Op: reply.Edit, Path: edit.Path, Old: edit.OldString, New: edit.NewString}] = true
 		}
 		return err
 	})

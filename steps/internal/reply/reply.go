@@ -79,20 +79,6 @@ func Parse(text, suffix string) (Reply, error) {
 	return Reply{Text: words.String(), Blocks: p.blocks}, nil
 }
 
-// StripThink drops a leading <think> section, and the blank lines after it.
-// One that is never closed leaves nothing.
-func StripThink(text string) string {
-	if !thinks(text) {
-		return text
-	}
-	_, rest, _ := strings.Cut(text, "</think>")
-	return trimBlankLines(strings.TrimLeft(rest, " \t"))
-}
-
-func thinks(text string) bool {
-	return strings.HasPrefix(strings.TrimSpace(text), "<think>")
-}
-
 // trimBlankLines drops leading blank lines, but not the first line's indent.
 func trimBlankLines(text string) string {
 	blank := len(text) - len(strings.TrimLeft(text, " \t\r\n"))

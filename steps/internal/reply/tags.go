@@ -15,6 +15,9 @@ const (
 	newTag    = "new_string"
 )
 
+// moveTag is a tool's name, which models try as a block too.
+const moveTag = "move_file"
+
 var tagNames = [...]string{editTag, writeTag, deleteTag, oldTag, newTag}
 
 // Tags picks a suffix for the tags, so that no text shown to a model can
@@ -101,7 +104,7 @@ func (t tag) path() string {
 func HasBlock(text, file string) bool {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		for _, name := range [...]string{editTag, writeTag, deleteTag} {
+		for _, name := range [...]string{editTag, writeTag, deleteTag, moveTag} {
 			rest, ok := strings.CutPrefix(line, "<"+name)
 			if ok && strings.HasPrefix(strings.TrimLeft(rest, "_0123456789"), " path=") && !strings.Contains(file, line) {
 				return true

@@ -20,10 +20,13 @@ var (
 	leadIns = []string{"here is ", "here's ", "sure", "certainly", "of course", "below is ", "i have ", "i've "}
 )
 
-// isDocument tells whether a file may be prose.
-func isDocument(name string) bool {
-	return slices.Contains([]string{"", ".md", ".markdown", ".mdx", ".mdc", ".qmd", ".rmd", ".txt", ".text", ".rst", ".adoc", ".org", ".tex", ".prompt"},
-		strings.ToLower(path.Ext(name)))
+// isDocument tells whether a file, which holds old, may be prose.
+func isDocument(name, old string) bool {
+	base := strings.ToLower(path.Base(name))
+	isCode := strings.HasSuffix(base, "file") || strings.HasPrefix(base, "requirements") && path.Ext(base) == ".txt" || // Makefile, Dockerfile
+		slices.Contains([]string{"cmakelists.txt", "build", "workspace", "codeowners"}, base) || strings.HasPrefix(old, "#!")
+	return !isCode && (name == "" || slices.Contains(
+		[]string{"", ".md", ".markdown", ".mdx", ".mdc", ".qmd", ".rmd", ".txt", ".text", ".rst", ".adoc", ".org", ".tex", ".prompt"}, path.Ext(base)))
 }
 
 func opensWith(line string, phrases []string) bool {
@@ -41,23 +44,23 @@ func isProse(line string) bool {
 	return unicode.IsUpper(first[0]) && (len(first) == 1 || !unicode.IsUpper(first[1])) && !strings.ContainsAny(words[0], ":(_")
 }
 
-// isStray tells whether a line at one end of a file is a model's talk, given the line that stood there.
-func isStray(name, line, was string) bool {
-	return !isDocument(name) && isProse(line) && !isProse(was)
+// isStray tells whether the line at one end of text is a model's talk, given the line that stood there in old.
+func isStray(name, text, old string, end func(string) string) bool {
+	return !isDocument(name, old) && isProse(end(text)) && !isProse(end(old))
 }
 
 // hasLeadIn tells whether text opens with words to the user, such as "Here is the new file:".
 func hasLeadIn(name, text, old string) bool {
 	line, was := firstLine(text), firstLine(old)
 	usual := opensWith(line, leadIns) && strings.HasSuffix(line, ":") && !opensWith(was, leadIns)
-	return (usual || isStray(name, line, was)) && !sharesLine(old, line)
+	return (usual || isStray(name, text, old, firstLine)) && !sharesLine(old, line)
 }
 
 // isOnlyTalk recognises a refusal, a question or a "nothing to do" that holds no file.
 func isOnlyTalk(name, text, old string) bool {
 	line, was := firstLine(text), firstLine(old)
 	declines := opensWith(line, refusals) && !opensWith(was, refusals)
-	return !sharesLine(old, text) && (declines || isStray(name, line, was) && !hasFence(text) && !strings.HasSuffix(line, ":"))
+	return !sharesLine(old, text) && (declines || isStray(name, text, old, firstLine) && !hasFence(text) && !strings.HasSuffix(line, ":"))
 }
 
 // CheckBare finds what is no part of a file in the content that was taken from
@@ -67,11 +70,13 @@ func CheckBare(name, text, content, old string) error {
 	first, last := firstLine(content), lastLine(content)
 	_, wasFenced := whole(text, old)
 	switch {
+	case opensAsPatch(content) && !isDiff(old) && path.Ext(name) != ".patch" && path.Ext(name) != ".diff":
+		return fmt.Errorf("a patch would be saved as %s; %s", name, advice)
 	case !wasFenced && hasLeadIn(name, content, old):
 		return fmt.Errorf("%q would be saved as the first line of %s; %s", first, name, advice)
-	case !wasFenced && isStray(name, last, lastLine(old)) && !sharesLine(old, last):
+	case !wasFenced && isStray(name, content, old, lastLine) && !sharesLine(old, last):
 		return fmt.Errorf("%q would be saved as the last line of %s; %s", last, name, advice)
-	case !isDocument(name) && !hasFence(old) && (isFence(first) || joinsTwoFences(content)):
+	case !isDocument(name, old) && !hasFence(old) && (isFence(first) || joinsTwoFences(content)):
 		return fmt.Errorf("a code fence would be saved in %s; %s", name, advice)
 	}
 	return nil
@@ -99,7 +104,7 @@ func CheckBlock(name, content string, old func() string) error {
 	if cut, ok := cutFence(content); !ok || cut.words() != "" {
 		return nil
 	}
-	if was := firstLine(old()); isFence(was) || was == "" && isDocument(name) {
+	if was := firstLine(old()); isFence(was) || was == "" && isDocument(name, "") {
 		return nil
 	}
 	return errors.New("the code fence inside the block would be saved in " + name + "; leave it out")

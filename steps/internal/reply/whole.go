@@ -99,7 +99,7 @@ func presents(name string, cut fenced, old string) bool {
 		return false
 	}
 	before := contentLines(cut.before)
-	return len(before) == 0 && !isDocument(name) || len(before) == 1 && hasLeadIn(name, before[0], old)
+	return len(before) == 0 && !isDocument(name, old) || len(before) == 1 && hasLeadIn(name, before[0], old)
 }
 
 // isAnswer recognises prose that holds much of a file only by quoting it.
@@ -115,8 +115,20 @@ func isAnswer(text, old string) bool {
 func isDiff(text string) bool {
 	return slices.ContainsFunc(contentLines(text), func(line string) bool {
 		f, _ := readFence(line)
-		return strings.HasPrefix(line, "@@ -") || f.info == "diff" || f.info == "patch"
+		return isPatchLine(line) || f.info == "diff" || f.info == "patch"
 	})
+}
+
+// isPatchLine knows unified diffs, and the patch formats that models learned for other tools.
+func isPatchLine(line string) bool {
+	marks := []string{"@@ -", "diff --git ", "*** Begin Patch", "*** Update File:", "<<<<<<< SEARCH", "------- SEARCH"}
+	return line == "@@" || slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(line, mark) })
+}
+
+// opensAsPatch allows for the lines that name the file. A patch further down may be an example.
+func opensAsPatch(text string) bool {
+	lines := contentLines(text)
+	return slices.ContainsFunc(lines[:min(3, len(lines))], isPatchLine)
 }
 
 func isSentence(text string) bool {
