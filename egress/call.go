@@ -19,6 +19,7 @@ type Call struct {
 	Step    string // such as steps[2]/item:greet.py/round:2
 	Turn    int
 	Request pal.Request
+	Afresh  bool // send it even if a resumed run has its answer
 	// Admit may refuse the call, as a budget does. It runs once, before the first
 	// attempt, and not for a reused answer. It may be nil.
 	Admit func() error
@@ -44,7 +45,7 @@ func (d *Door) Call(ctx context.Context, call Call) (Reply, error) {
 		Step: d.scrub.Stored(call.Step), Turn: call.Turn, Model: d.scrub.Key(req.Model), System: req.System,
 		SentContext: req.Context, Key: callKey(d.endpoint.Name, call, req),
 	}
-	if resp, ok := d.answers.find(head.Key); ok && ctx.Err() == nil {
+	if resp, ok := d.answers.find(head.Key); ok && !call.Afresh && ctx.Err() == nil {
 		head.Reused = true
 		return Reply{resp, true}, d.newCall(head).end(&resp, nil, nil)
 	}

@@ -158,7 +158,8 @@ func (l *loop) collect(ctx context.Context, i int) error {
 	if !l.frame.catches(ctx, l.step, end.err) {
 		return l.named(i, end.err)
 	}
-	l.frame.itemFailed(FailedItem{Item: l.labels[i], Error: fault.From(end.err).Message})
+	cause := fault.From(end.err)
+	l.frame.itemFailed(FailedItem{Item: l.labels[i], Error: cause.Message, Hint: cause.Hint})
 	return nil
 }
 

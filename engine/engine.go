@@ -82,6 +82,7 @@ type Result struct {
 type FailedItem struct {
 	Item  string `json:"item"`
 	Error string `json:"error"`
+	Hint  string `json:"hint,omitempty"`
 }
 
 // Preview is the request at which [Options.Preview] stopped a run.

@@ -66,6 +66,8 @@ func typedInput(input *syntax.Input, texts []string, dir string) (any, *fault.Er
 		list[i] = values.Literal{Text: text}
 	}
 	switch {
+	case input.Type == "command" && strings.TrimSpace(strings.Join(texts, "")) == "":
+		return nil, fault.New(fault.Usage, "%s is empty", param.Name).WithHint("give it a command; if that is in a variable, check that it is set")
 	case param.Kind == values.Texts || param.Kind == values.Paths:
 		return param.Coerce(list)
 	case len(list) != 1:
@@ -105,8 +107,7 @@ func resolveInputs(ctx context.Context, view *sandbox.View, recipe *syntax.Recip
 	return inputs, nil
 }
 
-// settled is the value of an input as an earlier run resolved it. Its files
-// may have gone since, and a glob must not find new ones.
+// settled is the value of an input as an earlier run resolved it: a glob must not find new files.
 type settled struct{ value any }
 
 func resolveInput(ctx context.Context, view *sandbox.View, input *syntax.Input, value any) (any, error) {

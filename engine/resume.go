@@ -1,11 +1,17 @@
 package engine
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/sandbox"
 )
 
 // history is what a run takes over from the one that it resumes.
@@ -39,4 +45,28 @@ func historyOf(options Options) (history, error) {
 	}
 	slices.Reverse(h.runs)
 	return h, nil
+}
+
+// dropDeleted takes the files that were deleted since the resumed run out of
+// its inputs, so that no stored reply creates them again.
+func (r *run) dropDeleted(ctx context.Context, view *sandbox.View) error {
+	for _, input := range r.tree.Inputs {
+		earlier, _ := r.given[input.Name].(settled)
+		paths, _ := earlier.value.([]any)
+		if input.Type != "paths" || len(paths) == 0 {
+			continue
+		}
+		left := slices.DeleteFunc(paths, func(path any) bool {
+			_, err := view.Expand(ctx, []string{fmt.Sprint(path)})
+			return errors.Is(err, fs.ErrNotExist)
+		})
+		if len(left) == 0 {
+			return fault.New(fault.Usage, "the files of %s no longer exist", flagOf(input)).WithHint("start a new run")
+		}
+		if gone := len(paths) - len(left); gone > 0 {
+			r.status(0, "left out, as deleted since: %s of %s", amount.Count(gone, "file"), flagOf(input))
+		}
+		r.given[input.Name] = settled{left}
+	}
+	return nil
 }

@@ -33,7 +33,8 @@ type run struct {
 	ledger    ledger
 	meter     meter
 	review    review
-	announced sync.Once
+	announced sync.Once // where calls go
+	dirNoted  sync.Once // where commands start
 	executed  atomic.Int64
 	acted     atomic.Bool // something was sent, run or written
 
@@ -105,6 +106,9 @@ func (r *run) prepare(ctx context.Context, view *sandbox.View) (fields, error) {
 		return r.given, err
 	}
 	r.earlier.addInputs(r.given, r.tree)
+	if err := r.dropDeleted(ctx, view); err != nil {
+		return r.given, err
+	}
 	inputs, err := resolveInputs(ctx, view, r.tree, r.given)
 	if err != nil {
 		r.startedAt = "" // tells a resume that the recorded inputs are as they were typed

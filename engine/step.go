@@ -23,6 +23,9 @@ type Step struct {
 	frame frame
 	node  *syntax.Step
 	calls int
+
+	reused bool // the last reply came from a resumed run
+	afresh bool // and was rejected
 }
 
 // Files is the workspace with the changes staged so far. What a step stages is dropped if it fails.
@@ -82,6 +85,9 @@ func (s *Step) Run(ctx context.Context, command sandbox.Command) (sandbox.Comman
 	}
 	r, shown := s.frame.run, shell.Show(command.Argv)
 	command.Key = s.frame.key + command.Key
+	if typedIn := filepath.ToSlash(filepath.Clean(r.options.Dir)); typedIn != "." && command.Dir == "" {
+		r.dirNoted.Do(func() { r.status(0, "note: commands start at the workspace's root, not in %s", typedIn) })
+	}
 	s.frame.status(s.level(), "$ %s", shown)
 	r.acted.Store(true)
 	r.meter.beginCommand(shown)

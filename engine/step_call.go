@@ -38,14 +38,26 @@ func (s *Step) Call(ctx context.Context, request pal.Request) (pal.Response, err
 	}
 	s.calls++
 	s.frame.status(2, "call %d: %s", s.calls, amount.Count(len(request.Context), "context part"))
-	reply, err := r.send(ctx, egress.Call{Step: s.frame.key, Turn: s.calls - 1, Request: request}, limits)
+	reply, err := r.send(ctx, egress.Call{Step: s.frame.key, Turn: s.calls - 1, Request: request, Afresh: s.afresh}, limits)
+	s.reused, s.afresh = reply.Reused, false
 	if err == nil {
 		s.frame.status(3, "reply:\n%s", reply.Text)
 	}
-	return reply, err
+	return reply.Response, err
 }
 
-func (r *run) send(ctx context.Context, call egress.Call, limits limits) (pal.Response, error) {
+// Reject says that the last reply can't be used. If it came from a resumed run,
+// which then failed the same way, the result is true and the next Call is sent in its place.
+func (s *Step) Reject() (askAgain bool) {
+	if !s.reused {
+		return false
+	}
+	s.calls--
+	s.reused, s.afresh = false, true
+	return true
+}
+
+func (r *run) send(ctx context.Context, call egress.Call, limits limits) (egress.Reply, error) {
 	cost, admitted := estimate(call.Request, r.options.Endpoint.Price), false
 	call.Admit = func() error {
 		if err := r.ledger.admit(limits, cost); err != nil {
@@ -64,7 +76,7 @@ func (r *run) send(ctx context.Context, call egress.Call, limits limits) (pal.Re
 	} else if reply.Reused {
 		r.ledger.reuse()
 	}
-	return reply.Response, err
+	return reply, err
 }
 
 // announce says where data is about to go.

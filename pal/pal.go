@@ -111,6 +111,7 @@ type Error struct {
 	Hint       string
 	Retry      bool          // the same request may succeed later
 	RetryAfter time.Duration // the wait that the provider asked for, if any
+	Fatal      bool          // no other call would fare better, as with a bad key, so the run ends
 	Cause      error
 }
 

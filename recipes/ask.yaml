@@ -12,6 +12,10 @@ inputs:
     description: Ask for whole files, for edits, or choose by each file's size.
     choices: [auto, whole, edits]
     default: auto
+  max_turns:
+    type: int
+    description: How many replies the model may take when it looks for the files itself.
+    default: 25
 
 steps:
   - id: source
@@ -21,6 +25,7 @@ steps:
       prompt: ${{ inputs.intent }}
       edit: ${{ steps.source.files }}
       format: ${{ inputs.format }}
+      max_turns: ${{ inputs.max_turns }}
       tools: >-
         ${{ len(inputs.file) > 0 ? [] : [
           "list_dir", "search_files", "read_file", "file_info",

@@ -25,7 +25,7 @@ tests:
   - name: makes no call if the check's program is missing
     files: {a.txt: "old\n"}
     inputs: {intent: Renew, file: [a.txt], check: rufff "$FILE"}
-    expect: {outcome: rejected, error: "rufff: ", sent: []}
+    expect: {outcome: failed, error: "rufff: ", sent: []}
 
   - name: goes on if it is the old file that names a missing program
     files: {a.sh: "rufff\n"}
@@ -37,3 +37,9 @@ tests:
     files: {a.txt: "old\n"}
     inputs: {intent: "", file: [a.txt]}
     expect: {outcome: rejected, error: --intent}
+
+  - name: says which files the model left alone
+    files: {a.txt: "old\n"}
+    inputs: {intent: Renew, file: [a.txt]}
+    replies: [{prompt: Renew, text: I see nothing to renew.}]
+    expect: {outcome: no_change, printed: "a.txt: no change. I see nothing to renew."}

@@ -25,13 +25,13 @@ type Command struct {
 
 // CommandResult is how a command ended. Each text is redacted, and at most 1 MiB: the start and the end.
 type CommandResult struct {
-	ExitCode int    `json:"exit_code" doc:"The exit code; 128 plus the signal's number if one ended the command."`
-	Stdout   string `json:"stdout" doc:"Standard output."`
-	Stderr   string `json:"stderr" doc:"Standard error."`
-	Output   string `json:"output" doc:"Standard output and standard error together."`
-	Reused   bool   `json:"-"` // it comes from a run that this one resumes
+	ExitCode int // 128 plus the signal's number if one ended the command
+	Stdout   string
+	Stderr   string
+	Output   string // both together
+	Reused   bool   // it comes from a run that this one resumes
 	// Hidden names what policy keeps from every command of the run, as "*.ext", "name" or "/path".
-	Hidden []string `json:"-"`
+	Hidden []string
 }
 
 // Run runs a command, confined by the operating system, on what v shows. A

@@ -18,10 +18,7 @@ func (v *runView) conclude(result engine.Result, err error) error {
 	t := v.terminal
 	t.Progress(term.Progress{})
 	v.app.reported = true
-	for _, item := range result.Failed {
-		reason, _, _ := strings.Cut(item.Error, "\n")
-		t.Warn(item.Item + " failed: " + reason)
-	}
+	listFailures(t, result.Failed)
 	if err != nil {
 		t.Error(err)
 	} else if len(result.Failed) > 0 && result.RunID != "" {
@@ -45,6 +42,22 @@ func (v *runView) conclude(result engine.Result, err error) error {
 		return errSomeItems
 	}
 	return cmp.Or(err, printing)
+}
+
+// listFailures gives each item's reason, and then the first few hints, each once.
+func listFailures(t *term.Terminal, items []engine.FailedItem) {
+	const mostHints = 3
+	var hints []string
+	for _, item := range items {
+		reason, _, _ := strings.Cut(item.Error, "\n")
+		t.Warn(item.Item + " failed: " + reason)
+		if item.Hint != "" && len(hints) < mostHints && !slices.Contains(hints, item.Hint) {
+			hints = append(hints, item.Hint)
+		}
+	}
+	for _, hint := range hints {
+		t.Status(0, "hint: "+hint)
+	}
 }
 
 // closingLine gives the outcome, files, tokens, cost and run id.

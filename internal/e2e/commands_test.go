@@ -90,7 +90,7 @@ func TestFix(t *testing.T) {
 	p.expect("Apply the changes to 2 files?")
 	assert.Equal(t, files{"a.txt": "one\n"}, u.tree(), "the checks ran on a throwaway view")
 	p.press("f\n")
-	p.expect("the check ran on the whole change only")
+	p.expect("no check ran on parts of the change")
 	p.answer("(1/2)", "a")
 	p.wait(0)
 	assert.Equal(t, files{"a.txt": "three\n", "b.txt": "b\n"}, u.tree())
@@ -111,4 +111,15 @@ func TestFixThatNeverPassesWritesNothing(t *testing.T) {
 	assert.Contains(t, out.stderr, "still two", "the last failure is shown")
 	assert.Len(t, server.Requests(), 2)
 	assert.Equal(t, files{"a.txt": "one\n"}, u.tree())
+}
+
+func TestACheckTypedInASubfolderSaysWhereItStarts(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, files{"sub/a.txt": "a\n"})
+	u.git("init")
+	u.needCommands()
+	const note = "commands start at the workspace's root, not in sub"
+	assert.NotContains(t, u.run(0, "run", "fix", "--check", "test -d sub").stderr, "commands start")
+	u.dir += "/sub"
+	assert.Contains(t, u.run(0, "run", "fix", "--check", "test -d sub").stderr, note)
 }

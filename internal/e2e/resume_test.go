@@ -215,3 +215,40 @@ func TestResumeOfARecipeThatIsGone(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(u.dir, "r.yaml")))
 	assert.Regexp(t, "run "+id+" can't be resumed: .*r.yaml is gone\nhint: ", u.run(2, "resume").stderr)
 }
+
+func TestResumeAsksAgainForAReplyThatWasUseless(t *testing.T) {
+	t.Parallel()
+	j := newMigration(t, "openai", map[string]reply{"item2.txt": {Text: " "}, "item4.txt": {Text: editBlock("item4.txt", "no such line", "new")}})
+	j.run(5, migrate("--yes")...)
+	assert.Contains(t, lastLine(j.run(5, "resume", "--yes").stderr), "2 calls")
+	j.mend("item2.txt")
+	j.mend("item4.txt")
+	j.run(0, "resume", "--yes")
+	j.assertDone()
+}
+
+func TestResumeLeavesADeletedFileDeleted(t *testing.T) {
+	t.Parallel()
+	j := newMigration(t, "openai", map[string]reply{"item2.txt": reject})
+	j.run(5, migrate("--yes")...)
+	j.mend("item2.txt")
+	want := jobFiles(1, 2, 3, 4, 5)
+	for _, name := range []string{"item1.txt", "item2.txt"} {
+		require.NoError(t, os.Remove(filepath.Join(j.dir, name)))
+		delete(want, name)
+	}
+	assert.Contains(t, j.run(0, "resume", "--yes").stderr, "left out, as deleted since: 1 file of --file")
+	assert.Equal(t, want, j.tree())
+}
+
+func TestABadKeyEndsAMigrationAtOnce(t *testing.T) {
+	t.Parallel()
+	eachProvider(t, "", func(t *testing.T, provider string) {
+		j := newMigration(t, provider, map[string]reply{"item2.txt": {Status: 401, Message: "who are you"}})
+		assert.Contains(t, j.report(1, migrate("--yes", "--parallel", "1")...).Error.Message, "key")
+		assert.Len(t, j.answered, 1)
+		j.mend("item2.txt")
+		j.run(0, "resume", "--yes")
+		j.assertDone()
+	})
+}

@@ -137,7 +137,7 @@ func (r *review) askWhole(ctx context.Context) (byte, error) {
 // noteCheck warns before a choice that can leave a part out.
 func (r *review) noteCheck() {
 	if r.q.Checked {
-		r.say(r.paint(Yellow, "note:") + " the check ran on the whole change only; a part of it may not pass\n")
+		r.say(r.paint(Yellow, "note:") + " no check ran on parts of the change, so a part may not pass\n")
 		r.q.Checked = false
 	}
 }

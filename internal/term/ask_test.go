@@ -75,7 +75,7 @@ func TestAQuestionShowsWhatItIsAbout(t *testing.T) {
 	rest := screen.String()
 	for _, want := range []string{
 		"2 files", "-1\n+2\n", "warning: b is a hard link", `Ship\x1b it`, "Apply the changes to 2 files? [y/N", "h  choose hunk by hunk",
-		"the check ran on the whole change only", "(1/1) Apply b? [y/N, a all", ".envrc needs its own approval: direnv runs it",
+		"no check ran on parts of the change", "(1/1) Apply b? [y/N, a all", ".envrc needs its own approval: direnv runs it",
 	} {
 		var found bool
 		_, rest, found = strings.Cut(rest, want)

@@ -96,9 +96,9 @@ func failure(req pal.Request, result gjson.Result) error {
 	status := int(result.Get("api_error_status").Int())
 	switch lower := strings.ToLower(message); {
 	case status == 401 || adapt.Mentions(lower, "/login", "not logged in"):
-		return &pal.Error{Message: "claude is not logged in: " + adapt.Shorten(message), Hint: "run claude and log in, or set ANTHROPIC_API_KEY to a valid key"}
+		return &pal.Error{Message: "claude is not logged in: " + adapt.Shorten(message), Hint: "run claude and log in, or set ANTHROPIC_API_KEY to a valid key", Fatal: true}
 	case adapt.Mentions(lower, "usage limit", "hit your"):
-		return &pal.Error{Message: "claude is at its usage limit: " + adapt.Shorten(message), Hint: "wait for the limit to reset, or pick another provider with --provider"}
+		return &pal.Error{Message: "claude is at its usage limit: " + adapt.Shorten(message), Hint: "wait for the limit to reset, or pick another provider with --provider", Fatal: true}
 	}
 	return adapt.Explain(adapt.NewFailure(status, []byte(message), nil), req.Model, "")
 }

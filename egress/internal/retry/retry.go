@@ -68,6 +68,7 @@ func Judge(f Failure) Verdict {
 		return Verdict{Fault: withHint(fault.From(f.Err))}
 	}
 	v := Verdict{Fault: withHint(fault.New(fault.Failed, "%s", told.Message).WithHint("%s", told.Hint))}
+	v.Fault.Fatal = told.Fatal
 	switch {
 	case !told.Retry:
 	case told.RetryAfter > longestWait:

@@ -136,7 +136,7 @@ func Explain(err error, model, keyEnv string) error {
 	if f.Message != "" {
 		what += ": " + Shorten(f.Message)
 	}
-	explained := &pal.Error{Message: what, Hint: hint, Retry: retry && f.header.Get("X-Should-Retry") != "false", Cause: err}
+	explained := &pal.Error{Message: what, Hint: hint, Retry: retry && f.header.Get("X-Should-Retry") != "false", Fatal: f.badKey() || f.noCredit(), Cause: err}
 	if explained.Retry {
 		explained.RetryAfter = retryAfter(f.header)
 	}
@@ -147,12 +147,12 @@ const addressHint = "check the provider's base URL (an OpenAI-compatible one usu
 
 func (f *Failure) classify(model, keyEnv string) (what, hint string, retry bool) {
 	switch {
-	case f.Status == 401 || Mentions(f.words, "authentication_error", "invalid_api_key"):
+	case f.badKey():
 		if keyEnv == "" {
 			return "the provider wants a key", "put it in a variable, and name that as the provider's api_key_env in config.yaml", false
 		}
 		return "the provider did not accept the key", "set " + keyEnv + " to a valid key", false
-	case f.Status == 402 || Mentions(f.words, "insufficient_quota", "billing_error", "credit balance", "spend_limit", "billing_hard_limit", "usage limits"):
+	case f.noCredit():
 		return "the account is out of credit or quota", "add credit or raise the limit with the provider, or pick another with --provider", false
 	case f.overflow():
 		return "the request is too large for the model's context", "name fewer or smaller files, pick a model with a larger context, or raise the server's context size", false
@@ -170,6 +170,14 @@ func (f *Failure) classify(model, keyEnv string) (what, hint string, retry bool)
 		return "the provider failed", "try again later, or pick another with --provider", f.Status != 501
 	}
 	return "the provider rejected the request", "check the model's name and the recipe's call; b3ubot log show has the exact request", false
+}
+
+func (f *Failure) badKey() bool {
+	return f.Status == 401 || Mentions(f.words, "authentication_error", "invalid_api_key")
+}
+
+func (f *Failure) noCredit() bool {
+	return f.Status == 402 || Mentions(f.words, "insufficient_quota", "billing_error", "credit balance", "spend_limit", "billing_hard_limit", "usage limits")
 }
 
 func (f *Failure) overflow() bool {

@@ -30,6 +30,7 @@ const repairs = 2
 type Step interface {
 	Files() *sandbox.View
 	Call(context.Context, pal.Request) (pal.Response, error)
+	Reject() (askAgain bool)
 	Remark(text string)
 	Status(level int, text string)
 }
@@ -94,7 +95,7 @@ func (c *conversation) converse(ctx context.Context) (Result, error) {
 			return Result{}, err
 		}
 		if len(response.ToolCalls) > 0 {
-			if err := c.useTools(ctx, response); err != nil {
+			if err := c.useTools(ctx, response); err != nil && (c.outOfTurns() || !c.replace(ctx, err)) {
 				return Result{}, err
 			}
 			continue
@@ -103,10 +104,15 @@ func (c *conversation) converse(ctx context.Context) (Result, error) {
 		if err == nil {
 			return result, nil
 		}
-		if err := c.askAgain(response.Text, err); err != nil {
+		if err := c.askAgain(response.Text, err); err != nil && !c.replace(ctx, err) {
 			return Result{}, err
 		}
 	}
+}
+
+// replace tells whether the reply that caused err is an earlier run's, and so worth asking for anew.
+func (c *conversation) replace(ctx context.Context, err error) bool {
+	return !ends(ctx, err) && c.step.Reject()
 }
 
 func (c *conversation) call(ctx context.Context) (pal.Response, error) {

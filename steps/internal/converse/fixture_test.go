@@ -53,6 +53,8 @@ func newBench(t *testing.T, content files) *bench {
 
 func (b *bench) Files() *sandbox.View { return b.view }
 
+func (b *bench) Reject() bool { return false }
+
 func (b *bench) Remark(text string) { b.remarks = append(b.remarks, text) }
 
 func (b *bench) Status(level int, text string) {

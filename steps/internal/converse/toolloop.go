@@ -41,12 +41,14 @@ func (c *conversation) useTools(ctx context.Context, response pal.Response) erro
 
 const blocksTooEarly = "The blocks in that reply were not applied, because it also called tools. Give them in your final reply."
 
+func (c *conversation) outOfTurns() bool { return len(c.Tools) > 0 && c.calls-c.misses >= c.MaxTurns }
+
 func (c *conversation) checkTurn(calls []pal.ToolCall) error {
 	if len(c.Tools) == 0 {
 		return fault.New(fault.Failed, "the model called the tool %q, but was given none", calls[0].Name).
 			WithHint("list it under the call's tools, or try another --model")
 	}
-	if c.calls-c.misses >= c.MaxTurns {
+	if c.outOfTurns() {
 		return fault.New(fault.Failed, "the model was still calling tools when it reached max_turns (%d)", c.MaxTurns).
 			WithHint("name the files to work on, narrow the task, or raise the call's max_turns (for ask and fix, --max-turns)")
 	}

@@ -1,0 +1,70 @@
+package steps
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// excerpt keeps the start and the end of a long output, cut between lines where it can be.
+func excerpt(output string) string {
+	const half = 8 << 10
+	if len(output) <= 2*half {
+		return output
+	}
+	head, tail := output[:half], output[len(output)-half:]
+	if i := strings.LastIndexByte(head, '\n'); i > half/2 {
+		head = head[:i]
+	}
+	if i := strings.IndexByte(tail, '\n'); i < half/2 {
+		tail = tail[i+1:]
+	}
+	return strings.ToValidUTF8(fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, len(output)-len(head)-len(tail), tail), "")
+}
+
+// shellError matches a shell's complaint about its command line. That about a script starts with the script's name.
+var shellError = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(/\S*/)?(ba|da|z)?sh:.*(not found|No such file|Permission denied|[Ss]yntax error|unexpected EOF|Is a directory).*`)
+})
+
+// neverStarted gives the shell's words if it couldn't find, execute or parse the command.
+func neverStarted(exitCode int, stderr string) (reason string) {
+	const misuse, notExecutable, notFound = 2, 126, 127
+	reason = shellError().FindString(stderr)
+	// Many programs exit 2, make among them, so the shell must be the only one that spoke.
+	shell, _, _ := strings.Cut(reason, ":")
+	othersSpoke := slices.ContainsFunc(strings.Split(strings.TrimSpace(stderr), "\n"), func(line string) bool { return !strings.HasPrefix(line, shell+":") })
+	if exitCode == notExecutable || exitCode == notFound || exitCode == misuse && !othersSpoke {
+		return reason
+	}
+	return ""
+}
+
+// telling matches a line that says what went wrong, in the output of most compilers and test runners.
+var telling = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*\S+\.\w+:\d+:(\d+:)? \S|^\s*[\w.]*(Error|error|Exception)(\[\w+\])?: |^\s*not ok `)
+})
+
+// gist ends a one-line message with the output's most telling line, and adds the last lines below that.
+func gist(output string) string {
+	const lastLines, lineWidth = 20, 300
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	for i, line := range lines {
+		if len(line) > lineWidth {
+			lines[i] = strings.ToValidUTF8(line[:lineWidth], "") + "..."
+		}
+	}
+	best := lines[len(lines)-1]
+	if i := slices.IndexFunc(lines, telling().MatchString); i >= 0 {
+		best = lines[i]
+	}
+	switch {
+	case best == "":
+		return " and printed nothing"
+	case len(lines) == 1:
+		return ": " + best
+	}
+	return ": " + strings.TrimSpace(best) + "\n  " + strings.Join(lines[max(0, len(lines)-lastLines):], "\n  ")
+}
