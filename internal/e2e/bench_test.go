@@ -17,6 +17,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/testserver"
 )
 
@@ -190,7 +191,7 @@ func BenchmarkSearch(b *testing.B) {
 func migrateJob(b *testing.B, files int, latency time.Duration) timedJob {
 	u, text := newUser(b, nil), source(50)
 	u.use("openai", testserver.StartFunc(editReply(latency)))
-	migrate := u.timed(fmt.Sprint("files", files), fmt.Sprint(files, " files written"),
+	migrate := u.timed(fmt.Sprint("files", files), amount.Count(files, "file")+" written",
 		"run", "migrate", "--file", ".", "--intent", "Raise the limit", "--parallel", "50", "--max-calls", "10000", "--yes")
 	migrate.prepare = func() {
 		for i := range files {
