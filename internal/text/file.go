@@ -76,7 +76,11 @@ func Display(raw []byte, encoding string) string {
 
 // IsBinary judges a file by its first bytes. UTF-16 and UTF-32 with a byte order mark are text.
 func IsBinary(head []byte) bool {
-	_, err := detect(head[:min(len(head), sniffSize)], "", false)
+	head = head[:min(len(head), sniffSize)]
+	if len(head) == 0 || head[0] != 0 && head[0] < utf8.RuneSelf { // no byte order mark starts so
+		return looksBinary(head)
+	}
+	_, err := detect(head, "", false)
 	return err != nil
 }
 

@@ -77,6 +77,9 @@ type walker struct {
 	staged overlay
 }
 
+// spareWalkers wait for a core. A walker only starts between folders, so without them a core would idle until the next one.
+const spareWalkers = 16
+
 // folder is one that is being walked.
 type folder struct {
 	path  string
@@ -90,7 +93,7 @@ func Walk(ctx context.Context, opts Options) error {
 	opts.Dir = filepath.ToSlash(opts.Dir)
 	w := &walker{Options: opts, staged: newOverlay(opts.Start, opts.Staged)}
 	w.group, w.ctx = errgroup.WithContext(ctx)
-	w.group.SetLimit(runtime.GOMAXPROCS(0))
+	w.group.SetLimit(runtime.GOMAXPROCS(0) + spareWalkers)
 	dir, err := nofollow.OpenDir(opts.Root, opts.Start)
 	if err != nil && len(w.staged) == 0 {
 		return gate.Unreadable(opts.Start, err)
@@ -172,7 +175,7 @@ func (w *walker) list(f *folder) []Entry {
 	return entries
 }
 
-// enter walks a folder on a free core if there is one, and else here.
+// enter walks a folder in a goroutine of its own if the limit allows, and else here.
 func (w *walker) enter(entry Entry, rules *ignore.Rules) error {
 	sub := folder{path: entry.Path, depth: entry.Depth, rules: rules}
 	if entry.disk != nil {
