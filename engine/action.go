@@ -32,8 +32,8 @@ type Spec struct {
 	Name    string
 	Doc     string
 	Effects Effect
-	// Vet finds what is wrong with an argument that holds no expression, when the recipe is loaded. It may be nil.
-	Vet func(argument string, value json.RawMessage) error
+	// Vet holds further checks by an argument's name. Each runs when the recipe is loaded, if the value has no expression.
+	Vet map[string]func(value json.RawMessage) error
 }
 
 // Paths is an argument that takes a path, a list of paths, or the files of a
@@ -89,20 +89,22 @@ func (a Action) declaration() *syntax.Action {
 	}
 	for _, field := range shape.Fields(a.args) {
 		arg := argOf(field)
-		if a.spec.Vet != nil {
-			arg.Vet = func(value any) error { return a.vet(field.Name, value) }
+		if vet := a.spec.Vet[field.Name]; vet != nil {
+			arg.Vet = onJSON(vet)
 		}
 		declared.Args = append(declared.Args, arg)
 	}
 	return declared
 }
 
-func (a Action) vet(argument string, value any) error {
-	data, err := exprs.JSON(value)
-	if err != nil {
-		return err
+func onJSON(vet func(json.RawMessage) error) func(any) error {
+	return func(value any) error {
+		data, err := exprs.JSON(value)
+		if err != nil {
+			return err
+		}
+		return vet(data)
 	}
-	return a.spec.Vet(argument, data)
 }
 
 func argOf(field shape.Field) syntax.Arg {

@@ -45,13 +45,14 @@ type callUsage struct {
 }
 
 func callAction() engine.Action {
-	return engine.Define(engine.Spec{Name: "call", Doc: "Asks the model, and stages the changes that it makes.", Effects: engine.Sends, Vet: vetCall}, runCall)
+	return engine.Define(engine.Spec{
+		Name: "call", Doc: "Asks the model, and stages the changes that it makes.", Effects: engine.Sends,
+		Vet: map[string]func(json.RawMessage) error{"schema": vetSchema},
+	}, runCall)
 }
 
-func vetCall(argument string, value json.RawMessage) (err error) {
-	if argument == "schema" {
-		_, err = parseSchema(value)
-	}
+func vetSchema(raw json.RawMessage) error {
+	_, err := parseSchema(raw)
 	return err
 }
 

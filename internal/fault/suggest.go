@@ -2,6 +2,7 @@ package fault
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,4 +64,9 @@ func Suggest(word string, choices []string) string {
 		return "use one of: " + strings.Join(choices[:most], ", ") + ", ..."
 	}
 	return "use one of: " + strings.Join(choices, ", ")
+}
+
+// BadSearch is the error for a search pattern that doesn't compile. It suggests the pattern as plain text.
+func BadSearch(pattern string, err error) *Error {
+	return New(Usage, "%w", err).WithHint("patterns are RE2, without look-around; to search for this very text, write %s", regexp.QuoteMeta(pattern))
 }

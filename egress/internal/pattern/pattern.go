@@ -44,11 +44,10 @@ func New(text, dir string) (*Pattern, error) {
 	if strings.TrimSpace(text) == "" || strings.ContainsAny(text, "\r\n") {
 		return nil, errors.New("it is empty, or has several lines")
 	}
-	_, missing := os.Lstat(filepath.Join(dir, text))
-	if missing != nil && choices().MatchString(text) {
-		return nil, errors.New("gitignore syntax has no {a,b}; search for each in turn")
-	}
-	if missing != nil {
+	if _, err := os.Lstat(filepath.Join(dir, text)); err != nil { // a name that exists is taken as typed
+		if choices().MatchString(text) {
+			return nil, errors.New("gitignore syntax has no {a,b}; search for each in turn")
+		}
 		text = windowsSeparator().ReplaceAllString(text, "/$1")
 	}
 	p := &Pattern{onDisk: gitignore.New("")}

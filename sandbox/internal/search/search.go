@@ -46,8 +46,7 @@ func Compile(expr string) (*Pattern, error) {
 		p.re, err = regexp.Compile(expr)
 	}
 	if err != nil {
-		return nil, fault.New(fault.Usage, "%w", err).
-			WithHint("patterns are RE2, without look-around; to search for this very text, write %s", regexp.QuoteMeta(expr))
+		return nil, fault.BadSearch(expr, err)
 	}
 	p.needs = required(tree)
 	for _, n := range slices.Concat(p.needs...) {

@@ -43,7 +43,7 @@ func (d desk) apply(ctx context.Context, blocks []reply.Block) error {
 		}
 	}
 	if len(blocks) > 1 || len(d.view.Changed()) > 0 {
-		if err := d.checkCarried(trial); err != nil {
+		if err := d.checkCarried(trial.view); err != nil {
 			return err
 		}
 	}
@@ -51,11 +51,11 @@ func (d desk) apply(ctx context.Context, blocks []reply.Block) error {
 }
 
 // checkCarried finds a placeholder that no one operation shows, as in a rename or a split.
-func (d desk) checkCarried(after desk) error {
-	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.view.Changed(), after.view.Changed()))))
+func (d desk) checkCarried(after *sandbox.View) error {
+	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.view.Changed(), after.Changed()))))
 	files := make([]elision.File, len(paths))
 	for i, path := range paths {
-		files[i] = elision.File{Path: path, Before: desk{view: d.base}.text(path), After: after.text(path)}
+		files[i] = elision.File{Path: path, Before: textIn(d.base, path), After: textIn(after, path)}
 	}
 	if path, line, found := elision.FindAcross(files); found {
 		return dropsCode(path, line)
@@ -94,9 +94,9 @@ func (d desk) exists(ctx context.Context, path string) bool {
 	return err != nil || !result.Created
 }
 
-// text is empty for a file that is missing, or that may be written but not read.
-func (d desk) text(path string) string {
-	file, _ := d.view.Read(path)
+// textIn is empty for a file that is missing, or that may be written but not read.
+func textIn(view *sandbox.View, path string) string {
+	file, _ := view.Read(path)
 	return file.Content
 }
 

@@ -27,7 +27,7 @@ func (d desk) write(ctx context.Context, args sandbox.WriteFileArgs, run func() 
 	if err != nil {
 		return err
 	}
-	if line, found := elision.Find(args.Path, d.text(resolved), args.Content); found {
+	if line, found := elision.Find(args.Path, textIn(d.view, resolved), args.Content); found {
 		return dropsCode(args.Path, line)
 	}
 	if err := run(); err != nil {
@@ -43,7 +43,7 @@ func (d desk) edit(ctx context.Context, args sandbox.EditFileArgs, run func() er
 	if err != nil {
 		return err
 	}
-	if line, found := elision.FindInEdit(args.Path, args.OldString, args.NewString, func() string { return d.text(resolved) }); found {
+	if line, found := elision.FindInEdit(args.Path, args.OldString, args.NewString, func() string { return textIn(d.view, resolved) }); found {
 		return dropsCode(args.Path, line)
 	}
 	if err := run(); err != nil {

@@ -77,7 +77,7 @@ func (c *conversation) checkWrites(parsed reply.Reply) error {
 		}
 		old := func() string {
 			if resolved, err := c.desk.view.Writable(block.Path); err == nil && c.desk.known[resolved].whole {
-				return c.desk.text(resolved)
+				return textIn(c.desk.view, resolved)
 			}
 			return ""
 		}

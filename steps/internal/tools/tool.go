@@ -60,7 +60,7 @@ func define[A, R any](
 	run func(*sandbox.View, context.Context, A) (R, error), show func(R) Result, doc string,
 ) Tool {
 	action := func() engine.Action {
-		return engine.Define(engine.Spec{Name: name, Doc: doc, Effects: effects, Vet: vet},
+		return engine.Define(engine.Spec{Name: name, Doc: doc, Effects: effects, Vet: map[string]func(json.RawMessage) error{"pattern": vetPattern}},
 			func(ctx context.Context, step *engine.Step, args A) (R, error) { return run(step.Files(), ctx, args) })
 	}
 	spec := sync.OnceValue(func() pal.Tool {
@@ -86,14 +86,14 @@ func define[A, R any](
 	return Tool{Name: name, Stages: effects&engine.Stages != 0, Action: action, Spec: spec, Bind: bind}
 }
 
-// vet checks a search's pattern, the one argument of a tool that has a syntax.
-func vet(argument string, value json.RawMessage) error {
+// vetPattern checks a search's pattern, the one argument of a tool that has a syntax.
+func vetPattern(value json.RawMessage) error {
 	var pattern string
-	if argument != "pattern" || json.Unmarshal(value, &pattern) != nil {
-		return nil
+	if err := json.Unmarshal(value, &pattern); err != nil {
+		return err
 	}
 	if _, err := regexp.Compile(pattern); err != nil {
-		return fault.New(fault.Usage, "%w", err).WithHint("patterns are RE2, without look-around; to search for this very text, write %s", regexp.QuoteMeta(pattern))
+		return fault.BadSearch(pattern, err)
 	}
 	return nil
 }
