@@ -111,6 +111,20 @@ func From(err error) *Error {
 	return &Error{Kind: Failed, Message: err.Error(), Cause: err}
 }
 
+// Headline is the first line of an error's message, without its position.
+func Headline(err error) string {
+	line, _, _ := strings.Cut(From(err).Message, "\n")
+	return line
+}
+
+// Explain gives an error as plain text, with its hint on a line below.
+func Explain(err error) string {
+	if hint := From(err).Hint; hint != "" {
+		return err.Error() + "\nhint: " + hint
+	}
+	return err.Error()
+}
+
 // List is several mistakes found at once.
 type List []*Error
 

@@ -27,3 +27,20 @@ func LastLines(text string, most int) string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	return strings.Join(lines[max(0, len(lines)-most):], "\n")
 }
+
+// FirstLine is the first line that isn't blank, less the white space around it.
+func FirstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.TrimSpace(line)
+}
+
+// Clip keeps the first most characters of a text for a message, and marks a cut with "...".
+func Clip(text string, most int) string {
+	for i := range text {
+		if most == 0 {
+			return text[:i] + "..."
+		}
+		most--
+	}
+	return text
+}
