@@ -96,7 +96,7 @@ func (s *Session) saveUnwritten(plan *sandbox.Plan, err error) error {
 		return err
 	}
 	if saving := s.save(plan); saving != nil {
-		s.status(LevelNormal, "the changes could not be saved: %s", firstLine(saving))
+		s.status(LevelNormal, "the changes could not be saved: %s", fault.Headline(saving))
 	}
 	cause := fault.From(err)
 	if cause.Kind == fault.Refused && s.canWriteLater() {

@@ -70,7 +70,7 @@ func (f frame) step(ctx context.Context, step *syntax.Step) (fields, error) {
 		}
 		return result, err
 	}
-	f.status(LevelSteps, "%s failed, going on: %s", label(step), firstLine(err))
+	f.status(LevelSteps, "%s failed, going on: %s", label(step), fault.Headline(err))
 	if f.lastErr != nil {
 		*f.lastErr = err
 	}

@@ -60,8 +60,3 @@ func itemLabels(items []any) []string {
 	}
 	return labels
 }
-
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(fault.From(err).Message, "\n")
-	return line
-}

@@ -83,7 +83,7 @@ func (r *run) saveLeftovers(err error) {
 		return
 	}
 	if saving := cmp.Or(r.holdStaged(err), r.saveAttempts(err), r.saveItems(err)); saving != nil {
-		r.report(Event{Kind: Warned, Text: firstLine(saving)})
+		r.report(Event{Kind: Warned, Text: fault.Headline(saving)})
 	}
 }
 

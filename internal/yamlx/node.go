@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // Kind is the sort of a [Node].
@@ -172,13 +173,4 @@ func (n *Node) describe() string {
 	return strconv.Quote(shorten(n.Text))
 }
 
-func shorten(text string) string {
-	const most = 60
-	count := 0
-	for i := range text {
-		if count++; count > most {
-			return text[:i] + "..."
-		}
-	}
-	return text
-}
+func shorten(typed string) string { return text.Clip(typed, 60) }

@@ -68,9 +68,9 @@ func (c *conversation) readConventions(name string) (entry pal.Entry, ok bool) {
 	switch {
 	case err == nil, errors.Is(err, fs.ErrNotExist):
 	case fault.From(err).Kind == fault.Refused: // as someone meant it to be
-		c.step.Status(engine.LevelSteps, "conventions left out: "+headline(err))
+		c.step.Status(engine.LevelSteps, "conventions left out: "+fault.Headline(err))
 	default:
-		c.step.Note("note: conventions left out: " + headline(err))
+		c.step.Note("note: conventions left out: " + fault.Headline(err))
 	}
 	if err != nil || strings.TrimSpace(file.Content) == "" {
 		return entry, false

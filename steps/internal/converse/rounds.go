@@ -41,7 +41,7 @@ func (c *conversation) untilPassing(ctx context.Context, reply Result) (Result, 
 				return result, err
 			}
 			round++
-			c.step.Status(c.step.Level(), fmt.Sprintf("round %d of %d: %s", round, c.Rounds, headline(checked.Failure)))
+			c.step.Status(c.step.Level(), fmt.Sprintf("round %d of %d: %s", round, c.Rounds, fault.Headline(checked.Failure)))
 			if reply, err = c.nextRound(ctx, prompt.CheckFails(c.Format, c.Check.String(), checked.Excerpt)); err != nil {
 				return result, err
 			}
@@ -107,7 +107,7 @@ func (c *conversation) runOldTests(ctx context.Context) (old check.OldTests, err
 	for _, path := range changed {
 		err = cmp.Or(err, view.Unflag(path, unchecked), view.Unflag(path, onlyWithChangedTests))
 		if old.Failure != nil && slices.Contains(old.Changed, path) {
-			err = cmp.Or(err, view.Flag(path, onlyWithChangedTests+"; with the old ones, "+headline(old.Failure)))
+			err = cmp.Or(err, view.Flag(path, onlyWithChangedTests+"; with the old ones, "+fault.Headline(old.Failure)))
 		}
 	}
 	return old, cmp.Or(err, c.work.Merge(view))
@@ -128,15 +128,10 @@ func (c *conversation) questionTests(ctx context.Context, old check.OldTests) (R
 	case err != nil && repair.IsFatal(ctx, err):
 		return Result{}, err
 	case err != nil:
-		c.step.Status(c.step.Level(), "going on with the changed tests: "+headline(err))
+		c.step.Status(c.step.Level(), "going on with the changed tests: "+fault.Headline(err))
 		return Result{}, nil
 	case len(reply.Changed) == 0 && strings.TrimSpace(reply.Text) != "":
 		c.step.Remark(strings.TrimSpace(reply.Text))
 	}
 	return reply, nil
-}
-
-func headline(err error) string {
-	line, _, _ := strings.Cut(fault.From(err).Message, "\n")
-	return line
 }

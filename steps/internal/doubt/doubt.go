@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // Change is what a model would do to one file.
@@ -159,14 +161,7 @@ func find(lines []string, matches func(string) bool) (line string, found bool) {
 }
 
 // clip shortens a line for a message.
-func clip(line string) string {
-	const most = 60
-	letters := []rune(strings.TrimSpace(line))
-	if len(letters) > most {
-		return string(letters[:most]) + "..."
-	}
-	return string(letters)
-}
+func clip(line string) string { return text.Clip(strings.TrimSpace(line), 60) }
 
 func wrongFolder(c *comparison) string {
 	if c.Before != "" {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // isQuote tells whether text is a stretch of old, and not so much of it that it may be the file less an end.
@@ -60,10 +62,8 @@ func hasFence(text string) bool {
 	return slices.ContainsFunc(contentLines(text), isFence)
 }
 
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return strings.TrimSpace(line)
-}
+// firstLine has a local name because variables called text hide that package here.
+var firstLine = text.FirstLine
 
 func lastLine(text string) string {
 	text = strings.TrimSpace(text)

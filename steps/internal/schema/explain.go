@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // explain says where value, which fails n, goes wrong. The library's own
@@ -106,8 +108,5 @@ func (s *Schema) resolvePart(n node) *jsonschema.Resolved {
 
 func brief(value any, most int) string {
 	data, _ := json.Marshal(value) // it came from JSON
-	if text := []rune(string(data)); len(text) > most {
-		return string(text[:most]) + "..."
-	}
-	return string(data)
+	return text.Clip(string(data), most)
 }
