@@ -105,7 +105,7 @@ func decode(entry *stage.Entry) (*text.File, error) {
 	if entry.IsLink() {
 		return nil, fault.New(fault.Failed, "%s was a link when this run first looked at it", entry.Path).WithHint("run again")
 	}
-	file, err := text.DecodeInPlace(entry.Data, entry.Encoding)
+	file, err := text.Decode(entry.Data, entry.Encoding)
 	return file, aboutFile(entry.Path, err)
 }
 

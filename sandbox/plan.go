@@ -60,7 +60,7 @@ func (c Change) Hunks() []string {
 }
 
 func (c Change) hunks() []diff.Hunk {
-	return diff.Hunks(text.DisplayInPlace(c.Before, c.Encoding), text.DisplayInPlace(c.After, c.Encoding))
+	return diff.Hunks(text.Display(c.Before, c.Encoding), text.Display(c.After, c.Encoding))
 }
 
 // Plan freezes everything that is staged in v and in the views it was forked from.

@@ -37,7 +37,8 @@ func sharedOnly(ids []int32, changed []bool) (kept, lines []int32) {
 			changed[i] = true
 			continue
 		}
-		kept, lines = append(kept, id), append(lines, int32(i))
+		kept = append(kept, id)
+		lines = append(lines, int32(i))
 	}
 	return kept, lines
 }
@@ -187,7 +188,8 @@ func (f *front) furthest(n, m int) (x, y int) {
 	imbalance := func(k int) int { return max(n-m-k, k-n+m) }
 	for k := f.lo; k <= f.hi; k += 2 {
 		reach := f.reach[f.zero+k]
-		if gain := 2*reach - k - x - y; gain > 0 || gain == 0 && imbalance(k) < imbalance(x-y) {
+		gain := 2*reach - k - x - y
+		if gain > 0 || gain == 0 && imbalance(k) < imbalance(x-y) {
 			x, y = reach, reach-k
 		}
 	}

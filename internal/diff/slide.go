@@ -61,8 +61,12 @@ func (r *run) place() {
 
 // moveTo brings the run's end as near to line as it will go.
 func (r *run) moveTo(line int) {
-	for moved := true; moved; {
-		moved = r.end > line && r.up() || r.end < line && r.down()
+	for moved := true; moved && r.end != line; {
+		if r.end > line {
+			moved = r.up()
+		} else {
+			moved = r.down()
+		}
 	}
 }
 

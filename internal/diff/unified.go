@@ -32,7 +32,8 @@ func Unified(f File) string {
 	if f.Op != Move {
 		f.From = f.Path
 	}
-	if f.Op != Create && f.Op != Delete && (f.OldMode^f.NewMode)&fs.ModeSymlink != 0 {
+	hasBothSides := f.Op != Create && f.Op != Delete
+	if hasBothSides && (f.OldMode^f.NewMode)&fs.ModeSymlink != 0 {
 		// Git has no way to say that a file became a link, but to delete one and create the other.
 		return Unified(File{Path: f.From, Op: Delete, OldMode: f.OldMode, Old: f.Old}) +
 			Unified(File{Path: f.Path, Op: Create, NewMode: f.NewMode, New: f.New})

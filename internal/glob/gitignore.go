@@ -9,7 +9,8 @@ import (
 
 // GitignoreLine is a folded pattern as a line of a gitignore file. Git would never match "./a", and would take "#a" for a comment.
 func GitignoreLine(pattern string) string {
-	pattern, negated := strings.CutPrefix(Fold(strings.TrimLeft(strings.TrimRight(pattern, "\n"), " ")), "!")
+	pattern = strings.TrimLeft(strings.TrimRight(pattern, "\n"), " ")
+	pattern, negated := strings.CutPrefix(Fold(pattern), "!")
 	switch {
 	case pattern == "." || pattern == "./" || pattern == "/":
 		pattern = "*"

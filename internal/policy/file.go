@@ -2,6 +2,7 @@ package policy
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -45,12 +46,14 @@ func (f *File) CheckYAML(n *yamlx.Node) fault.List {
 			}
 		}
 	}
-	return append(append(mistakes, CheckRegexps("redact", f.Redact)...), f.checkBudgets(n)...)
+	return slices.Concat(mistakes, CheckRegexps("redact", f.Redact), f.checkBudgets(n))
 }
 
 func (f *File) checkBudgets(n *yamlx.Node) fault.List {
 	var mistakes fault.List
-	if calls := n.Get("max_calls"); f.MaxCalls < 0 || calls != nil && calls.Text != "" && strings.Trim(calls.Text, "+-0") == "" {
+	calls := n.Get("max_calls")
+	writtenZero := calls != nil && calls.Text != "" && strings.Trim(calls.Text, "+-0") == ""
+	if f.MaxCalls < 0 || writtenZero {
 		mistakes = append(mistakes, fault.At(calls.Pos, "max_calls must be at least 1").
 			WithHint("remove it for no limit; to forbid all real providers, write providers: []"))
 	}

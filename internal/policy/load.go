@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -32,21 +33,29 @@ func Open(root string, user File) (*Set, error) {
 	}
 	s := &Set{root: root}
 	layers := s.userLayers(&user)
-	for dir, prefix, up := root, "", ""; ; up += "../" {
+	up := ""
+	for dir, prefix := range upwards(root) {
 		found, err := s.load(dir, up+folderName)
 		if err != nil {
 			return nil, err
 		}
 		if found != nil {
-			layers = append(layers, layer{rules: found, prefix: glob.Fold(prefix)})
+			layers = append(layers, layer{rules: found, prefix: prefix})
 		}
-		if filepath.Dir(dir) == dir {
-			break
-		}
-		dir, prefix = filepath.Dir(dir), path.Join(filepath.Base(dir), prefix)
+		up += "../"
 	}
 	s.folders = map[string]folder{".": {layers: layers}}
 	return s, nil
+}
+
+// upwards yields root and each folder above it, with the folded path from there down to root.
+func upwards(root string) iter.Seq2[string, string] {
+	return func(yield func(dir, prefix string) bool) {
+		prefix := ""
+		for dir := root; yield(dir, glob.Fold(prefix)) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			prefix = path.Join(filepath.Base(dir), prefix)
+		}
+	}
 }
 
 // userLayers applies the user's patterns from the workspace. What they forbid
@@ -54,16 +63,17 @@ func Open(root string, user File) (*Set, error) {
 // denied folder as the workspace doesn't open it.
 func (s *Set) userLayers(user *File) []layer {
 	own := s.add(user)
-	if own.allow == nil && len(user.Deny)+len(user.Confirm)+len(user.LocalOnly) == 0 {
+	if own.allow == nil && !own.forbidsAny() {
 		return nil
 	}
 	layers := []layer{{rules: own}}
-	for dir, prefix := s.root, ""; filepath.Dir(dir) != dir; dir, prefix = filepath.Dir(dir), path.Join(filepath.Base(dir), prefix) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
+	fromTop := &rules{deny: own.deny, confirm: own.confirm, localOnly: own.localOnly}
+	for dir, prefix := range upwards(s.root) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil || dir == filepath.Dir(dir) {
 			continue
 		}
 		if prefix != "" {
-			layers = append(layers, layer{rules: &rules{deny: own.deny, confirm: own.confirm, localOnly: own.localOnly}, prefix: glob.Fold(prefix)})
+			layers = append(layers, layer{rules: fromTop, prefix: prefix})
 		}
 		if git.Folder(dir) != "" { // a stray .git must not hide the real top above it
 			break
@@ -87,7 +97,8 @@ func (s *Set) folder(dir string) folder {
 	}
 	if found.err == nil {
 		var own *rules
-		if own, found.err = s.load(filepath.Join(s.root, filepath.FromSlash(dir)), dir+"/"+folderName); own != nil {
+		own, found.err = s.load(filepath.Join(s.root, filepath.FromSlash(dir)), dir+"/"+folderName)
+		if own != nil {
 			found.layers = append(slices.Clip(found.layers), layer{rules: own, depth: 1 + strings.Count(dir, "/")})
 		}
 	}
@@ -101,7 +112,8 @@ func (s *Set) load(dir, shown string) (*rules, error) {
 	if err != nil {
 		mistakes := fault.All(err)
 		for _, mistake := range mistakes {
-			mistake.Fatal, mistake.Cause = true, nil // a missing policy must not pass for a missing workspace file
+			mistake.Fatal = true
+			mistake.Cause = nil // a missing policy must not pass for a missing workspace file
 		}
 		return nil, mistakes
 	}

@@ -3,21 +3,24 @@ package policy
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"unicode"
 
 	"github.com/git-pkgs/gitignore"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/glob"
+	"github.com/b3ubot/b3ubot/internal/lazy"
 	"github.com/b3ubot/b3ubot/internal/yamlx"
 )
 
-// runTogether matches a space after what ends a path, as in "a/ b/" and "*.sql *.csv".
-var runTogether = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(/|\*\.\w+) +\S`) })
+var (
+	// runTogether matches a space after what ends a path, as in "a/ b/" and "*.sql *.csv".
+	runTogether = lazy.Regexp(`(/|\*\.\w+) +\S`)
+	// windowsPath matches a first backslash that escapes nothing special, or a last one.
+	windowsPath = lazy.Regexp(`^[^\\]*\\[\pL\p{Nd}]|\\$`)
+	choices     = lazy.Regexp(`^[^{]*\{[^}]*,[^}]*\}`)
+)
 
 // checkPattern refuses what looks like a rule and would match nothing.
 func checkPattern(pattern yamlx.Located) *fault.Error {
@@ -25,9 +28,6 @@ func checkPattern(pattern yamlx.Located) *fault.Error {
 	mistake := func(problem, hint string) *fault.Error {
 		return fault.At(pattern.Pos, "the pattern %q %s", pattern.Text, problem).WithHint("%s", hint)
 	}
-	_, escaped, _ := strings.Cut(text, `\`)
-	_, braced, _ := strings.Cut(text, "{")
-	braced, _, closed := strings.Cut(braced, "}")
 	parts := strings.Split(text, "/")
 	switch {
 	case strings.TrimSpace(text) == "":
@@ -36,15 +36,15 @@ func checkPattern(pattern yamlx.Located) *fault.Error {
 		return mistake("looks like several patterns", `make each one an item of a list, as in [a/, b/]; write "," in a name as [,]`)
 	case runTogether().MatchString(text):
 		return mistake("looks like several patterns", `make each one an item of a list, as in [a/, b/]; write a space in a name as "\ "`)
-	case text == "true" || text == "false" || text == "yes" || text == "no":
+	case slices.Contains([]string{"true", "false", "yes", "no"}, text):
 		return mistake("is not a switch", `list the paths that it covers, or "*" for all; write a file of that name as "**/`+text+`"`)
 	case strings.HasPrefix(text, "~/"), slices.Contains(parts, ".."):
 		return mistake("leads out of the folder that the policy covers", "write it relative to that folder, or put a .b3ubot/policy.yaml in the other one")
 	case slices.Contains(parts, "."), strings.Contains(text, "//"):
 		return mistake(`holds "/./" or "//", which no path does`, "write a single / between names")
-	case strings.HasSuffix(text, `\`), strings.IndexFunc(escaped, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) == 0:
+	case windowsPath().MatchString(text):
 		return mistake("uses a backslash between names", "write / on every system")
-	case closed && strings.Contains(braced, ","):
+	case choices().MatchString(text):
 		return mistake("uses {a,b}, which gitignore syntax doesn't have", "write one pattern for each choice")
 	}
 	if _, err := path.Match(strings.NewReplacer("[]", `[\]`, "[!]", `[!\]`, "-", "a").Replace(text), ""); err != nil {
@@ -58,7 +58,7 @@ func checkPattern(pattern yamlx.Located) *fault.Error {
 
 // patterns is one key of one file. Each has its own matcher, so a "!" reaches no other's rules.
 type patterns struct {
-	rules   []Rule // one for each line
+	rules   []*Rule // one for each line
 	lines   []string
 	matcher *gitignore.Matcher
 }
@@ -69,9 +69,10 @@ func newPatterns(key string, list []yamlx.Located) patterns {
 	}
 	var p patterns
 	for _, pattern := range list {
-		for _, text := range slices.Compact([]string{glob.GitignoreLine(pattern.Text), glob.LiteralBrackets(glob.GitignoreLine(pattern.Text))}) {
-			p.rules = append(p.rules, Rule{Key: key, Pattern: pattern.Text, Pos: pattern.Pos})
-			p.lines = append(p.lines, text)
+		line := glob.GitignoreLine(pattern.Text)
+		for _, reading := range slices.Compact([]string{line, glob.LiteralBrackets(line)}) {
+			p.rules = append(p.rules, patternRule(key, pattern))
+			p.lines = append(p.lines, reading)
 		}
 	}
 	p.matcher = glob.Gitignore(p.lines...)
@@ -96,13 +97,14 @@ func (p patterns) match(name string, isDir bool) *Rule {
 	if isDir {
 		name += "/"
 	}
-	return &p.rules[min(max(p.matcher.MatchDetail(name).Line, 1), len(p.rules))-1]
+	line := min(max(p.matcher.MatchDetail(name).Line, 1), len(p.rules))
+	return p.rules[line-1]
 }
 
 // allowList is `allow`. A "!" pattern always takes away, even inside an allowed
 // folder, where git's own order of rules would let it do nothing.
 type allowList struct {
-	rule             Rule
+	rule             *Rule
 	allowed, exclude patterns
 }
 
@@ -119,8 +121,8 @@ func newAllowList(list []yamlx.Located, pos fault.Position) *allowList {
 		}
 	}
 	a := &allowList{rule: listRule("allow", list, pos), allowed: newPatterns("allow", allowed), exclude: newPatterns("allow", excluded)}
-	for i := range a.exclude.rules {
-		a.exclude.rules[i].Pattern = "!" + a.exclude.rules[i].Pattern
+	for _, rule := range a.exclude.rules {
+		rule.Pattern = "!" + rule.Pattern
 	}
 	return a
 }
@@ -133,9 +135,9 @@ func (a *allowList) refuse(name string, isDir bool) *Rule {
 	if rule := a.exclude.match(name, isDir); rule != nil {
 		return rule
 	}
-	if a.allowed.match(name, isDir) != nil ||
-		isDir && slices.ContainsFunc(a.allowed.lines, func(pattern string) bool { return glob.GitignoreMayHold(pattern, name) }) {
+	leadsInside := func(pattern string) bool { return glob.GitignoreMayHold(pattern, name) }
+	if a.allowed.match(name, isDir) != nil || isDir && slices.ContainsFunc(a.allowed.lines, leadsInside) {
 		return nil
 	}
-	return &a.rule
+	return a.rule
 }

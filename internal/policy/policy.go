@@ -35,13 +35,17 @@ func (r Rule) String() string {
 	return fmt.Sprintf("%s: %s (%s)", r.Key, r.Pattern, cmp.Or(place.String(), "your config"))
 }
 
+func patternRule(key string, pattern yamlx.Located) *Rule {
+	return &Rule{Key: key, Pattern: pattern.Text, Pos: pattern.Pos}
+}
+
 // listRule stands for a whole list of what is permitted.
-func listRule(key string, list []yamlx.Located, pos fault.Position) Rule {
+func listRule(key string, list []yamlx.Located, pos fault.Position) *Rule {
 	texts := make([]string, len(list))
 	for i, item := range list {
 		texts[i] = item.Text
 	}
-	return Rule{Key: key, Pattern: "[" + strings.Join(texts, ", ") + "]", Pos: pos}
+	return &Rule{Key: key, Pattern: "[" + strings.Join(texts, ", ") + "]", Pos: pos}
 }
 
 // Verdict holds the rules that cover a path. Deny is also set for a path that `allow` leaves out.
@@ -142,9 +146,26 @@ func (s *Set) Provider(name string) *Rule {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, file := range s.loaded {
-		if file.Providers != nil && !slices.ContainsFunc(file.Providers, func(p yamlx.Located) bool { return p.Text == name }) {
-			rule := listRule("providers", file.Providers, file.places["providers"])
-			return &rule
+		listed := slices.ContainsFunc(file.Providers, func(p yamlx.Located) bool { return p.Text == name })
+		if file.Providers != nil && !listed {
+			return listRule("providers", file.Providers, file.places["providers"])
+		}
+	}
+	return nil
+}
+
+// Hiding is a loaded rule that hides paths from a run, whether or not any such path exists now. It is nil if there is none.
+func (s *Set) Hiding(remoteProvider bool) *Rule {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, file := range s.loaded {
+		switch {
+		case len(file.Deny) > 0:
+			return patternRule("deny", file.Deny[0])
+		case file.Allow != nil:
+			return listRule("allow", file.Allow, file.places["allow"])
+		case len(file.LocalOnly) > 0 && remoteProvider:
+			return patternRule("local_only", file.LocalOnly[0])
 		}
 	}
 	return nil
@@ -160,24 +181,33 @@ func (s *Set) Files() []string {
 // add takes on a file's limits, and compiles its patterns. The caller holds the lock.
 func (s *Set) add(f *File) *rules {
 	s.loaded = append(s.loaded, f)
-	rule := func(key, value string) *Rule { return &Rule{Key: key, Pattern: value, Pos: f.places[key]} }
-	limits := &s.limits
-	if f.MaxCalls > 0 && (limits.CallsRule == nil || f.MaxCalls < limits.MaxCalls) {
-		limits.MaxCalls, limits.CallsRule = f.MaxCalls, rule("max_calls", strconv.Itoa(f.MaxCalls))
-	}
-	if f.MaxCost != nil && (limits.CostRule == nil || *f.MaxCost < *limits.MaxCost) {
-		limits.MaxCost, limits.CostRule = f.MaxCost, rule("max_cost", strconv.FormatFloat(*f.MaxCost, 'f', -1, 64))
-	}
-	if f.OnSecret == "refuse" && limits.RefuseSecrets == nil {
-		limits.RefuseSecrets = rule("on_secret", f.OnSecret)
-	}
-	limits.Redact = append(limits.Redact, f.Redact...)
+	s.limits.tighten(f)
 	own := forbidding(f.Deny, f.Confirm, f.LocalOnly)
 	own.allow = newAllowList(f.Allow, f.places["allow"])
-	if deny, confirm, localOnly := absolute(f.Deny), absolute(f.Confirm), absolute(f.LocalOnly); len(deny)+len(confirm)+len(localOnly) > 0 {
-		own.onDisk = layer{rules: forbidding(deny, confirm, localOnly), prefix: glob.Fold(strings.TrimPrefix(filepath.ToSlash(s.root), "/"))}
+	if onDisk := forbidding(absolute(f.Deny), absolute(f.Confirm), absolute(f.LocalOnly)); onDisk.forbidsAny() {
+		own.onDisk = layer{rules: onDisk, prefix: glob.Fold(strings.TrimPrefix(filepath.ToSlash(s.root), "/"))}
 	}
 	return own
+}
+
+func (l *Limits) tighten(f *File) {
+	rule := func(key, value string) *Rule { return &Rule{Key: key, Pattern: value, Pos: f.places[key]} }
+	if f.MaxCalls > 0 && (l.CallsRule == nil || f.MaxCalls < l.MaxCalls) {
+		l.MaxCalls = f.MaxCalls
+		l.CallsRule = rule("max_calls", strconv.Itoa(f.MaxCalls))
+	}
+	if f.MaxCost != nil && (l.CostRule == nil || *f.MaxCost < *l.MaxCost) {
+		l.MaxCost = f.MaxCost
+		l.CostRule = rule("max_cost", strconv.FormatFloat(*f.MaxCost, 'f', -1, 64))
+	}
+	if f.OnSecret == "refuse" && l.RefuseSecrets == nil {
+		l.RefuseSecrets = rule("on_secret", f.OnSecret)
+	}
+	l.Redact = append(l.Redact, f.Redact...)
+}
+
+func (r *rules) forbidsAny() bool {
+	return len(r.deny.lines)+len(r.confirm.lines)+len(r.localOnly.lines) > 0
 }
 
 func forbidding(deny, confirm, localOnly []yamlx.Located) *rules {

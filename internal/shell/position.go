@@ -36,9 +36,11 @@ func locate(nodes []syntax.Node) (position, error) {
 		if single.Dollar {
 			return at, refuse("inside $'...'")
 		}
-		at.quote, at.alone = "'", isOneMark(single.Value)
+		at.quote = "'"
+		at.alone = isOneMark(single.Value)
 	} else if double, ok := nodes[last-1].(*syntax.DblQuoted); ok {
-		at.quote, at.alone = `"`, !double.Dollar && len(double.Parts) == 1 && isOneMark(literalText(nodes[last]))
+		at.quote = `"`
+		at.alone = !double.Dollar && len(double.Parts) == 1 && isOneMark(literalText(nodes[last]))
 		last--
 	}
 	word, ok := nodes[last-1].(*syntax.Word)
@@ -110,7 +112,9 @@ func scriptArgument(args []*syntax.Word, child syntax.Node) string {
 	for len(words) > 1 && (words[0] == "command" || words[0] == "builtin") {
 		words = words[1:]
 	}
-	if name := words[0]; name == "eval" || name == "alias" || name == "trap" && len(words) == 1 {
+	name := words[0]
+	isTrapAction := name == "trap" && len(words) == 1 // its later arguments are signals
+	if name == "eval" || name == "alias" || isTrapAction {
 		return "in the text of " + name
 	}
 	option := words[len(words)-1]

@@ -13,10 +13,10 @@ func Show(argv []string) string {
 	if len(argv) > len(strictBash) && slices.Equal(argv[:len(strictBash)], strictBash) {
 		argv = slices.Concat([]string{"sh", "-c"}, argv[len(strictBash):])
 	}
-	if len(argv) == 3 && argv[0] == "sh" && argv[1] == "-c" {
-		return oneLine(argv[2])
-	}
-	if len(argv) > 3 && argv[0] == "sh" && argv[1] == "-c" {
+	if isLine(argv) {
+		if len(argv) == 3 {
+			return oneLine(argv[2])
+		}
 		if script, ok := strings.CutPrefix(argv[2], preamble(len(argv)-4)); ok {
 			return oneLine(fill(script, argv[4:]))
 		}
@@ -27,6 +27,9 @@ func Show(argv []string) string {
 	}
 	return strings.Join(words, " ")
 }
+
+// isLine reports whether argv has the form that [Argv] gives.
+func isLine(argv []string) bool { return len(argv) >= 3 && argv[0] == "sh" && argv[1] == "-c" }
 
 func fill(script string, words []string) string {
 	pairs := []string{" " + expansion(0), "", expansion(0), ""}

@@ -1,12 +1,12 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 var strictBash = []string{"bash", "-eo", "pipefail", "-c"}
@@ -14,7 +14,7 @@ var strictBash = []string{"bash", "-eo", "pipefail", "-c"}
 // InBash gives the arguments that run a line in bash, which stops at the first
 // command that fails. Anything but a line for sh stays as it is.
 func InBash(argv []string) []string {
-	if len(argv) < 3 || argv[0] != "sh" || argv[1] != "-c" {
+	if !isLine(argv) {
 		return argv
 	}
 	inBash := slices.Concat(strictBash, argv[2:])
@@ -98,11 +98,9 @@ func canFailUnnoticed(statement *syntax.Stmt) bool {
 // BashHint is the remedy for a line that [NeedsBash].
 const BashHint = `the line needs bash, and runs in sh: write bash -c '...' around it, or give a recipe's run step "shell: bash"`
 
-var bashOnly = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^sh: (\d+: )?(` +
-		`(source|\[\[|declare|typeset|shopt|pushd|popd|let|mapfile|readarray|function): not found|` +
-		`set: Illegal option -o pipefail|Bad substitution|Syntax error: ("\(" unexpected|redirection unexpected|Bad for loop variable))`)
-})
+var bashOnly = lazy.Regexp(`(?m)^sh: (\d+: )?(` +
+	`(source|\[\[|declare|typeset|shopt|pushd|popd|let|mapfile|readarray|function): not found|` +
+	`set: Illegal option -o pipefail|Bad substitution|Syntax error: ("\(" unexpected|redirection unexpected|Bad for loop variable))`)
 
 // NeedsBash reports whether sh complained of something in its line that bash understands.
 func NeedsBash(stderr string) bool { return bashOnly().MatchString(stderr) }

@@ -70,10 +70,11 @@ func bestPlaces(content, anchor string) (places []int, best fit) {
 func fitAt(content string, from, to int) fit {
 	before, after := content[:from], content[to:]
 	endsInNewline := content[to-1] == '\n' // in a block that stands for a blank line, which the file's end is not
+	overrunsFile := endsInNewline && after == ""
 	switch {
 	case joinsWord(before, content[from:]) || joinsWord(content[:to], after):
 		return insideWord
-	case endsLine(before) && startsLine(after) && (after != "" || !endsInNewline):
+	case endsLine(before) && startsLine(after) && !overrunsFile:
 		return wholeLines
 	case endsLine(strings.TrimRight(before, blanks)) && (endsInNewline || startsLine(strings.TrimLeft(after, blanks))):
 		return linesLessSpace
@@ -97,8 +98,8 @@ func isWordRune(r rune) bool {
 }
 
 func splitsWord(content string, at int) error {
-	line := strings.TrimSuffix(content[lineStart(content, at):lineEnd(content, at)], "\n")
-	return fault.New(fault.Failed, "old_string is in the file only as part of a longer word, at line %d\n  file: %s", lineNumbers(content, []int{at})[0], visible(clip(line))).
+	number, line := lineAt(content, at)
+	return fault.New(fault.Failed, "old_string is in the file only as part of a longer word, at line %d\n  file: %s", number, visible(clip(line))).
 		WithHint("copy whole lines of the file")
 }
 

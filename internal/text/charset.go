@@ -15,6 +15,8 @@ import (
 const (
 	bomUTF8     = "\xef\xbb\xbf"
 	unknownName = "unknown-8bit"
+	replacement = "\uFFFD" // what a decoder puts for bytes that it can't read
+	escape      = 0x1b     // shifts ISO-2022-JP, whose other bytes are all ASCII
 )
 
 // charset is how a file stores its characters.
@@ -27,6 +29,11 @@ type charset struct {
 }
 
 var plainUTF8 = charset{name: "utf-8"}
+
+func (c charset) isUTF8() bool { return c.codec == nil && c.name != unknownName }
+
+// isLegacy is true of the encodings in [legacies].
+func (c charset) isLegacy() bool { return c.codec != nil && !c.wide }
 
 // marked lists the encodings that have a byte order mark, each before any whose mark begins its own.
 func marked() []charset {
@@ -51,14 +58,16 @@ func detect(data []byte, fallback string, whole bool) (charset, error) {
 		}
 	}
 	named.bom = ""
-	binary, valid := looksBinary(data), validUTF8(data, whole)
+	binary := looksBinary(data)
+	valid := validUTF8(data, whole)
+	mayBeWide := named.wide && (binary || !valid)
+	// Valid UTF-8 beyond ASCII is no accident, so it wins over the name.
+	mayBeLegacy := named.isLegacy() && !binary && (!valid || IsASCII(data))
 	switch {
-	case named.wide && (binary || !valid) && named.fits(data, whole):
+	case (mayBeWide || mayBeLegacy) && named.fits(data, whole):
 		return named, nil
 	case binary:
 		return charset{}, ErrBinary
-	case named.codec != nil && !named.wide && (!valid || IsASCII(data)) && named.fits(data, whole):
-		return named, nil
 	case valid:
 		return plainUTF8, nil
 	case named.codec != nil:
@@ -96,7 +105,7 @@ func (c charset) fits(data []byte, whole bool) bool {
 	if bytes.IndexByte(decoded[:min(n, sniffSize)], 0) >= 0 || whole && used < len(data) {
 		return false
 	}
-	if !bytes.Contains(decoded, []byte(string(utf8.RuneError))) {
+	if !bytes.Contains(decoded, []byte(replacement)) {
 		return true
 	}
 	again, err := c.codec.NewEncoder().Bytes(decoded)
@@ -112,7 +121,7 @@ func (c charset) decoder() transform.Transformer {
 
 // decode converts bytes that detect has accepted, which can't fail.
 func (c charset) decode(body string) string {
-	if c.codec == nil && c.name != unknownName {
+	if c.isUTF8() {
 		return body
 	}
 	text, _, _ := transform.String(c.decoder(), body)
@@ -128,13 +137,14 @@ func (c charset) encode(text string) (string, bool) {
 	return raw, err == nil && c.decode(raw) == text
 }
 
-// rawLines splits body at the places where diff.Lines splits its decoded form, shown.
-func (c charset) rawLines(body, shown string) []string {
+// rawLines splits the body at the places where diff.Lines splits its decoded form.
+func (s stored) rawLines() []string {
+	body := s.body
 	ending := "\r"
-	if strings.Contains(shown, "\n") {
+	if strings.Contains(s.shown, "\n") {
 		ending = "\n"
 	}
-	unit, _ := c.encode(ending)
+	unit, _ := s.charset.encode(ending)
 	var lines []string
 	start := 0
 	for at := 0; ; {
@@ -142,16 +152,18 @@ func (c charset) rawLines(body, shown string) []string {
 		if i < 0 {
 			break
 		}
-		if at += i; at%len(unit) != 0 { // the halves of two other characters
+		at += i
+		if at%len(unit) != 0 { // the halves of two other characters
 			at++
 			continue
 		}
 		at += len(unit)
-		lines, start = append(lines, body[start:at]), at
+		lines = append(lines, body[start:at])
+		start = at
 	}
 	switch {
 	case start == len(body):
-	case strings.HasSuffix(shown, ending): // what is left only shifts a stateful encoding
+	case strings.HasSuffix(s.shown, ending): // what is left only shifts a stateful encoding
 		lines[len(lines)-1] += body[start:]
 	default:
 		lines = append(lines, body[start:])

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 	"strings"
@@ -11,16 +12,14 @@ import (
 // EditorConfig gives the charset and end_of_line that .editorconfig files set for the file
 // at rel, or "" for one that is unset or unknown. read returns the file at a path, or nil.
 func EditorConfig(rel string, read func(rel string) []byte) (charset, newline string) {
-	for dir, root := rel, false; !root && dir != "." && dir != "/"; {
+	for dir := rel; dir != "." && dir != "/"; {
 		dir = path.Dir(dir)
 		found := parseEditorConfig(read(path.Join(dir, ".editorconfig")), strings.TrimPrefix(rel, dir+"/"))
-		if charset == "" {
-			charset = found.charset
+		charset = cmp.Or(charset, found.charset)
+		newline = cmp.Or(newline, found.newline)
+		if found.root {
+			break
 		}
-		if newline == "" {
-			newline = found.newline
-		}
-		root = found.root
 	}
 	if CheckEncoding(charset) != nil {
 		charset = ""
@@ -49,14 +48,17 @@ func parseEditorConfig(data []byte, rel string) (s editorSettings) {
 	for line := range strings.Lines(file.Text) {
 		line = strings.TrimSpace(line)
 		if end := strings.LastIndexByte(line, ']'); strings.HasPrefix(line, "[") && end > 0 {
-			preamble, applies = false, sectionMatches(line[1:end], rel)
+			preamble = false
+			applies = sectionMatches(line[1:end], rel)
 			continue
 		}
 		key, value, _ := strings.Cut(strings.ToLower(line), "=")
 		if comment := strings.IndexAny(value, "#;"); comment >= 0 {
 			value = value[:comment]
 		}
-		switch key, value = strings.TrimSpace(key), strings.Trim(value, " \t\""); {
+		key = strings.TrimSpace(key)
+		value = strings.Trim(value, " \t\"")
+		switch {
 		case key == "root" && preamble:
 			s.root = value == "true"
 		case key == "charset" && applies:
@@ -81,10 +83,10 @@ func sectionMatches(glob, rel string) bool {
 	}
 	const mostChoices = 8 // each list of alternatives multiplies the work
 	glob = strings.Join(segments, "/")
-	matched := false
-	if strings.Count(glob, "{") <= mostChoices {
-		matched, _ = doublestar.Match(glob, rel) // a malformed section matches nothing
+	if strings.Count(glob, "{") > mostChoices {
+		return false
 	}
+	matched, _ := doublestar.Match(glob, rel) // a malformed section matches nothing
 	return matched
 }
 
@@ -97,7 +99,8 @@ func expandRanges(glob string) string {
 		from, to, _ := strings.Cut(inside, "..")
 		low, lowErr := strconv.ParseInt(from, 10, 32)
 		high, highErr := strconv.ParseInt(to, 10, 32)
-		if !closed || lowErr != nil || highErr != nil || high-low > longest {
+		isRange := closed && lowErr == nil && highErr == nil
+		if !isRange || high-low > longest {
 			continue
 		}
 		var numbers []string

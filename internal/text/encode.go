@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -19,7 +20,8 @@ func (f *File) Encode(text string) ([]byte, error) {
 	}
 	text = f.conform(text)
 	encode := f.splice
-	if f.body == "" || f.Newline != "mixed" && f.charset.codec == nil && f.charset.name != unknownName {
+	oneSpelling := f.charset.isUTF8() && f.Newline != "mixed"
+	if f.body == "" || oneSpelling {
 		encode = f.convert
 	}
 	body, err := encode(text)
@@ -58,11 +60,7 @@ func (f *File) After(e Edit) *File {
 
 // convert encodes text afresh, which is right where each line has only one possible spelling.
 func (f *File) convert(text string) (string, error) {
-	stored := text
-	if ending := endingOf(f.Newline); ending != "" {
-		stored = strings.ReplaceAll(text, "\n", ending)
-	}
-	if body, ok := f.charset.encode(stored); ok {
+	if body, ok := f.charset.encode(strings.ReplaceAll(text, "\n", cmp.Or(endingOf(f.Newline), "\n"))); ok {
 		return body, nil
 	}
 	return "", f.cannotHold(text, 1)
@@ -78,7 +76,7 @@ type splicer struct {
 }
 
 func (f *File) splice(text string) (string, error) {
-	s := &splicer{file: f, shown: diff.Lines(f.shown), raw: f.charset.rawLines(f.body, f.shown)}
+	s := &splicer{file: f, shown: diff.Lines(f.shown), raw: f.rawLines()}
 	before, after := contents(f.Text), contents(text)
 	edits := diff.Edits(before, after)
 	if f.charset.name == unknownName {
@@ -88,7 +86,8 @@ func (f *File) splice(text string) (string, error) {
 	old := 0
 	for n, content := range after {
 		for len(edits) > 0 && edits[0].NewEnd <= n {
-			old, edits = edits[0].OldEnd, edits[1:]
+			old = edits[0].OldEnd
+			edits = edits[1:]
 		}
 		ended := n < len(after)-1 || strings.HasSuffix(text, "\n")
 		if len(edits) == 0 || n < edits[0].NewStart {
@@ -129,11 +128,11 @@ func (s *splicer) keep(i int, ended bool) {
 	switch {
 	case had && !ended:
 		_, ending := cutEnding(s.shown[i])
-		stored, _ := s.file.charset.encode(ending)
-		raw = strings.TrimSuffix(raw, stored)
+		rawEnding, _ := s.file.charset.encode(ending)
+		raw = strings.TrimSuffix(raw, rawEnding)
 	case ended && !had:
-		stored, _ := s.file.charset.encode(s.endingNear(i, true))
-		raw += stored
+		rawEnding, _ := s.file.charset.encode(s.endingNear(i, true))
+		raw += rawEnding
 	}
 	s.out.WriteString(raw)
 }

@@ -6,6 +6,9 @@
 //
 // Lines that an edit doesn't touch keep their bytes. The encoding, a byte order mark,
 // line endings (mixed ones too) and the final newline or its absence all survive.
+//
+// UTF-8 is never copied, so that thousands of files don't all come into memory. Bytes
+// that were given to this package must therefore not be modified afterwards.
 package text
 
 import (
@@ -13,6 +16,7 @@ import (
 	"errors"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // ErrBinary says that a file isn't text.
@@ -27,28 +31,43 @@ type File struct {
 	Encoding string // such as utf-8, utf-8-bom, utf-16le, shift_jis or unknown-8bit
 	Newline  string // lf, crlf, cr, mixed or none
 
+	stored
+	addsNewline bool // see [File.After]
+}
+
+// stored is a file as it is on disk.
+type stored struct {
 	charset charset
 	body    string // the bytes after the byte order mark
 	shown   string // body as UTF-8, with its own line endings
-
-	addsNewline bool // see [File.After]
 }
+
+func (c charset) read(raw []byte) stored {
+	body := InPlace(raw[len(c.bom):])
+	return stored{c, body, c.decode(body)}
+}
+
+// storedOf takes a binary file as it is.
+func storedOf(raw []byte, encoding string) stored {
+	set, err := detect(raw, encoding, true)
+	if err != nil {
+		set = charset{name: "binary"}
+	}
+	return set.read(raw)
+}
+
+// InPlace is string(raw) with no copy, for bytes that will never be modified.
+func InPlace(raw []byte) string { return unsafe.String(unsafe.SliceData(raw), len(raw)) }
 
 // Decode reads a file's bytes. A byte order mark decides the encoding; otherwise UTF-8 does,
 // if the file has valid UTF-8 beyond ASCII; otherwise the encoding named, if the file is valid in it.
 // In what remains, a byte that isn't UTF-8 reads as in Windows-1252 and is written back as it was.
 func Decode(raw []byte, encoding string) (*File, error) {
-	return decodeAs(raw, string(raw), encoding)
-}
-
-// decodeAs takes the same bytes twice, so that its caller chooses whether they are copied.
-func decodeAs(raw []byte, same, encoding string) (*File, error) {
 	set, err := detect(raw, encoding, true)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Encoding: set.name, charset: set, body: same[len(set.bom):]}
-	f.shown = set.decode(f.body)
+	f := &File{Encoding: set.name, stored: set.read(raw)}
 	f.Newline = newlineOf(f.shown)
 	if f.Newline == "cr" {
 		f.Text = strings.ReplaceAll(f.shown, "\r", "\n")
@@ -56,6 +75,19 @@ func decodeAs(raw []byte, same, encoding string) (*File, error) {
 		f.Text = toLF(f.shown)
 	}
 	return f, nil
+}
+
+// Form is how a file is stored, in the words of [File].
+type Form struct{ Encoding, Newline string }
+
+// FormOf judges a file by its head, which may end in the middle of a character unless it is the whole file.
+func FormOf(head []byte, encoding string, whole bool) (Form, error) {
+	set, err := detect(head, encoding, whole)
+	if err != nil {
+		return Form{}, err
+	}
+	// A last CR may be half of a CRLF.
+	return Form{set.name, newlineOf(strings.TrimRight(set.read(head).shown, "\r"))}, nil
 }
 
 // New is an empty file from which to Encode a new one. With no encoding, or an unknown one, it is UTF-8.
@@ -68,17 +100,17 @@ func New(encoding, newline string) *File {
 	if endingOf(newline) == "" {
 		newline = "none"
 	}
-	return &File{Encoding: set.name, Newline: newline, charset: set}
+	return &File{Encoding: set.name, Newline: newline, stored: stored{charset: set}}
 }
 
 // Display gives a file as UTF-8 for a person, with its line endings as they are and
 // no byte order mark. A binary file comes back unchanged.
-func Display(raw []byte, encoding string) string {
-	set, err := detect(raw, encoding, true)
-	if err != nil {
-		return string(raw)
-	}
-	return set.decode(string(raw[len(set.bom):]))
+func Display(raw []byte, encoding string) string { return storedOf(raw, encoding).shown }
+
+// DisplayWithCharset is Display, and also names how the file is stored, its byte order mark included.
+func DisplayWithCharset(raw []byte, encoding string) (shown, charsetName string) {
+	file := storedOf(raw, encoding)
+	return file.shown, file.charset.name + file.charset.bom
 }
 
 // IsBinary judges a file by its first bytes. UTF-16 and UTF-32 with a byte order mark are text.

@@ -13,13 +13,15 @@ const blanks = " \t"
 // forgive applies an anchor of whole lines that differs from one place in the file only by
 // trailing space or a uniform indent. exact holds the anchor's literal match, if it has one.
 func forgive(content string, e Edit, exact []int) (Replaced, error) {
-	lines, anchor := strings.Split(content, "\n"), contents(e.Old)
+	lines := strings.Split(content, "\n")
+	anchor := contents(e.Old)
 	found := looseMatches(lines, anchor)
 	if len(exact) > 0 {
-		line := lineNumbers(content, exact)[0] - 1
-		if found = slices.DeleteFunc(found, func(n int) bool { return n != line }); len(found) == 0 {
-			return partOfLine(content, e, exact)
+		number, _ := lineAt(content, exact[0])
+		if !slices.Contains(found, number-1) {
+			return partOfLine(content, e, exact[0])
 		}
+		found = []int{number - 1}
 	}
 	if len(found) > 1 {
 		return Replaced{}, ambiguous(found)
@@ -36,21 +38,22 @@ func forgive(content string, e Edit, exact []int) (Replaced, error) {
 	if !ok {
 		return Replaced{}, badIndent(found[0]+1, place[0])
 	}
-	start, length := spanOf(lines[:found[0]]), spanOf(place)-1
-	if (strings.HasSuffix(e.Old, "\n") || e.New == "") && start+length < len(content) {
+	start := spanOf(lines[:found[0]])
+	length := spanOf(place) - 1
+	takesNewline := strings.HasSuffix(e.Old, "\n") || e.New == ""
+	if takesNewline && start+length < len(content) {
 		length++
 	}
 	return substitute(content, []int{start}, length, replacement), nil
 }
 
 // partOfLine takes literally a match that ends in mid-line, unless that mixes an indent.
-func partOfLine(content string, e Edit, exact []int) (Replaced, error) {
-	start := lineStart(content, exact[0])
-	skipped := content[start:exact[0]]
+func partOfLine(content string, e Edit, at int) (Replaced, error) {
+	skipped := content[lineStart(content, at):at]
 	if mixes(skipped + indentOf(e.New)) {
-		return Replaced{}, badIndent(lineNumbers(content, exact)[0], strings.TrimSuffix(content[start:lineEnd(content, start)], "\n"))
+		return Replaced{}, badIndent(lineAt(content, at))
 	}
-	return substitute(content, exact, len(e.Old), e.New), nil
+	return substitute(content, []int{at}, len(e.Old), e.New), nil
 }
 
 // spanOf is the length of lines with an LF after each.
@@ -107,7 +110,9 @@ func shiftBetween(anchor, place []string) (s shift, uniform bool) {
 		s.remove = strings.TrimSuffix(from, to)
 	}
 	for i, line := range anchor {
-		if moved, ok := s.line(line); !isBlank(line) && (!ok || indentOf(moved) != indentOf(place[i])) {
+		moved, ok := s.line(line)
+		lands := ok && indentOf(moved) == indentOf(place[i])
+		if !lands && !isBlank(line) {
 			return s, false
 		}
 	}
@@ -136,7 +141,8 @@ func (s shift) apply(anchor, place []string, text string) (string, bool) {
 		copy(lines[next:edit.NewStart], place[old:edit.OldStart])
 		for i := edit.NewStart; i < edit.NewEnd; i++ {
 			moved, ok := s.line(lines[i])
-			if !ok || !isBlank(moved) && mixes(style+indentOf(moved)) && !mixes(style) {
+			startsMixing := !isBlank(moved) && !mixes(style) && mixes(style+indentOf(moved))
+			if !ok || startsMixing {
 				return "", false
 			}
 			lines[i] = moved

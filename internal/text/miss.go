@@ -32,8 +32,9 @@ func missAt(lines, anchor []string, start int) error {
 		}
 		have := lines[start+i]
 		// An anchor may begin and end in mid-line, but a differing indent is worth showing.
-		partial := i == 0 && len(anchor) > 1 && strings.HasSuffix(have, want) && !isBlank(strings.TrimSuffix(have, want))
-		if have == want || partial {
+		lead, isSuffix := strings.CutSuffix(have, want)
+		opensAnchor := i == 0 && len(anchor) > 1
+		if have == want || opensAnchor && isSuffix && !isBlank(lead) {
 			continue
 		}
 		same := commonPrefix(have, want)
@@ -61,7 +62,8 @@ func nearestPlace(lines, anchor []string) (start int, found bool) {
 		}
 	}
 	longest := slices.MaxFunc(anchor, func(a, b string) int { return len(strings.TrimSpace(a)) - len(strings.TrimSpace(b)) })
-	key, keyOffset := strings.TrimSpace(longest), slices.Index(anchor, longest)
+	key := strings.TrimSpace(longest)
+	keyOffset := slices.Index(anchor, longest)
 	pairs := pairsOf(key)
 	votes := make([]int, len(anchor)+len(lines)) // the bytes that agree, by start+len(anchor)
 	for n, line := range lines {
@@ -96,7 +98,8 @@ func (s *pairSet) likeness(line string, size int) int {
 			shared++
 		}
 	}
-	if shared = min(shared, size); shared == 0 || 3*shared < size-1 {
+	shared = min(shared, size)
+	if shared == 0 || 3*shared < size-1 {
 		return 0
 	}
 	return max(1, 4*shared*size/(len(line)+size))

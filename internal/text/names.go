@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -89,7 +90,7 @@ func lookup(name string) (charset, error) {
 		names = append(names, set.name)
 	}
 	for _, l := range legacies() {
-		if nameKey(l.name) == key || strings.Contains(" "+l.aliases+" ", " "+key+" ") {
+		if nameKey(l.name) == key || slices.Contains(strings.Fields(l.aliases), key) {
 			return charset{name: l.name, codec: l.codec}, nil
 		}
 		names = append(names, l.name)
@@ -97,11 +98,6 @@ func lookup(name string) (charset, error) {
 	return charset{}, fault.New(fault.Usage, "unknown encoding %q", name).WithHint("%s", fault.Suggest(name, names))
 }
 
-func nameKey(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r == '_' || r == ' ' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(name))
-}
+var dropSeparators = strings.NewReplacer("-", "", "_", "", " ", "")
+
+func nameKey(name string) string { return dropSeparators.Replace(strings.ToLower(name)) }

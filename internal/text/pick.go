@@ -11,30 +11,20 @@ import (
 // Pick gives before with only some of the changes that lead to after. The hunks are
 // indexes into diff.Hunks of the two files' Display.
 func Pick(before, after []byte, encoding string, hunks []int) ([]byte, error) {
-	a, b := storedOf(before, encoding), storedOf(after, encoding)
 	var all []diff.Edit
-	for _, hunk := range diff.Hunks(a.shown, b.shown) {
+	for _, hunk := range diff.Hunks(Display(before, encoding), Display(after, encoding)) {
 		all = append(all, hunk.Edit)
 	}
-	return pick(a, b, encoding, all, hunks)
+	return pick(before, after, encoding, all, hunks)
 }
 
 // PickEdits is Pick with indexes into diff.Edits of the lines, which nearness doesn't join as it does hunks.
 func PickEdits(before, after []byte, encoding string, edits []int) ([]byte, error) {
-	a, b := storedOf(before, encoding), storedOf(after, encoding)
-	return pick(a, b, encoding, diff.Edits(diff.Lines(a.shown), diff.Lines(b.shown)), edits)
+	all := diff.Edits(diff.Lines(Display(before, encoding)), diff.Lines(Display(after, encoding)))
+	return pick(before, after, encoding, all, edits)
 }
 
-// DisplayWithCharset is Display, and also names how the file is stored, its byte order mark included.
-func DisplayWithCharset(raw []byte, encoding string) (shown, charsetName string) {
-	set, err := detect(raw, encoding, true)
-	if err != nil {
-		return string(raw), "binary"
-	}
-	return set.decode(string(raw[len(set.bom):])), set.name + set.bom
-}
-
-func pick(a, b stored, encoding string, all []diff.Edit, indexes []int) ([]byte, error) {
+func pick(before, after []byte, encoding string, all []diff.Edit, indexes []int) ([]byte, error) {
 	var chosen []diff.Edit
 	for _, n := range slices.Compact(slices.Sorted(slices.Values(indexes))) {
 		if n < 0 || n >= len(all) {
@@ -43,32 +33,15 @@ func pick(a, b stored, encoding string, all []diff.Edit, indexes []int) ([]byte,
 		chosen = append(chosen, all[n])
 	}
 	if len(chosen) == len(all) && len(all) > 0 {
-		return b.raw, nil
+		return after, nil
 	}
-	picked := []byte(a.charset.bom + mix(a.lines, b.lines, chosen))
+	a, b := storedOf(before, encoding), storedOf(after, encoding)
+	picked := []byte(a.charset.bom + mix(a.rawLines(), b.rawLines(), chosen))
 	if Display(picked, encoding) != mix(diff.Lines(a.shown), diff.Lines(b.shown), chosen) {
 		return nil, fault.New(fault.Failed, "the change also converts the file from %s to %s, so it can't be taken in part",
 			a.charset.name, b.charset.name).WithHint("take the whole file, or leave it")
 	}
 	return picked, nil
-}
-
-// stored is a file as Display shows it, with the bytes of each line.
-type stored struct {
-	raw     []byte
-	charset charset
-	shown   string
-	lines   []string
-}
-
-func storedOf(raw []byte, encoding string) stored {
-	set, err := detect(raw, encoding, true)
-	if err != nil {
-		set = charset{name: "binary"}
-	}
-	body := string(raw[len(set.bom):])
-	shown := set.decode(body)
-	return stored{raw, set, shown, set.rawLines(body, shown)}
 }
 
 func mix(before, after []string, hunks []diff.Edit) string {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"unicode/utf8"
 
 	"golang.org/x/text/transform"
 
@@ -30,7 +29,7 @@ func NewReader(r io.Reader, encoding string) (io.Reader, error) {
 	}
 	start, _, _ := transform.Bytes(set.decoder(), head[len(set.bom):])
 	endings := &lfTransformer{loneCR: bytes.IndexByte(start, '\n') < 0}
-	if set.codec != nil && !set.wide && !whole && IsASCII(head) && bytes.IndexByte(head, 0x1b) < 0 {
+	if set.isLegacy() && !whole && plainPrefix(head) == len(head) {
 		return transform.NewReader(&undecided{in: in, named: set}, endings), nil
 	}
 	if _, err := in.Discard(len(set.bom)); err != nil {
@@ -62,8 +61,8 @@ type strictDecoder struct {
 
 func (d strictDecoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	written, read, err = d.Transformer.Transform(dst, src, atEOF)
-	if bytes.Contains(dst[:written], []byte(string(utf8.RuneError))) {
-		if spelled, ok := d.charset.encode(string(utf8.RuneError)); !ok || !bytes.Contains(src[:read], []byte(spelled)) {
+	if bytes.Contains(dst[:written], []byte(replacement)) {
+		if spelled, ok := d.charset.encode(replacement); !ok || !bytes.Contains(src[:read], []byte(spelled)) {
 			return 0, 0, fault.New(fault.Failed, "part of the file isn't valid %s", d.charset.name).
 				WithHint("name the file's encoding with --encoding").WithFlags("--encoding")
 		}
@@ -83,11 +82,7 @@ func (u *undecided) Read(p []byte) (int, error) {
 		return u.decided.Read(p)
 	}
 	next, err := u.in.Peek(min(len(p), window))
-	plain := 0
-	for plain < len(next) && !isHigh(next[plain]) && next[plain] != 0x1b { // ESC shifts ISO-2022-JP
-		plain++
-	}
-	if plain > 0 {
+	if plain := plainPrefix(next); plain > 0 {
 		return u.in.Read(p[:plain])
 	}
 	if len(next) == 0 {
@@ -102,6 +97,16 @@ func (u *undecided) Read(p []byte) (int, error) {
 	}
 	u.decided = u.named.reader(u.in)
 	return u.decided.Read(p)
+}
+
+// plainPrefix counts the bytes at the start that read the same in UTF-8 and in every legacy encoding.
+func plainPrefix(data []byte) int {
+	for i, c := range data {
+		if isHigh(c) || c == escape {
+			return i
+		}
+	}
+	return len(data)
 }
 
 // lfTransformer turns each line ending into LF.
@@ -119,7 +124,8 @@ func (t *lfTransformer) Transform(dst, src []byte, atEOF bool) (written, read in
 			t.pending++
 			read++
 		case read < len(src) && src[read] == '\n' && t.pending > 0:
-			t.pending, t.loneCR = 0, false
+			t.pending = 0
+			t.loneCR = false
 		case written == len(dst):
 			return written, read, transform.ErrShortDst
 		case t.pending > 0:
@@ -133,7 +139,8 @@ func (t *lfTransformer) Transform(dst, src []byte, atEOF bool) (written, read in
 			plain, _, _ := bytes.Cut(src[read:], []byte{'\r'})
 			t.loneCR = t.loneCR && bytes.IndexByte(plain, '\n') < 0
 			n := copy(dst[written:], plain)
-			written, read = written+n, read+n
+			written += n
+			read += n
 		}
 	}
 	return written, read, nil

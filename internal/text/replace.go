@@ -100,9 +100,16 @@ func lineNumbers(text string, offsets []int) []int {
 	line, last := 1, 0
 	for i, offset := range offsets {
 		line += strings.Count(text[last:offset], "\n")
-		numbers[i], last = line, offset
+		numbers[i] = line
+		last = offset
 	}
 	return numbers
+}
+
+// lineAt gives the line that holds an offset, without its LF.
+func lineAt(text string, at int) (number int, line string) {
+	line, _, _ = strings.Cut(text[lineStart(text, at):], "\n")
+	return 1 + strings.Count(text[:at], "\n"), line
 }
 
 // around gives the lines that hold the bytes first to last, and two more either side.

@@ -77,9 +77,10 @@ func (s *spellings) encode(line string) (raw, unknown string) {
 	for _, word := range pieces(line, inWord) {
 		spelled, ok := s.reuse(word)
 		if !ok {
-			if spelled, ok = s.words()[word]; !ok {
-				return "", word
-			}
+			spelled, ok = s.words()[word]
+		}
+		if !ok {
+			return "", word
 		}
 		out.WriteString(spelled)
 	}
@@ -99,7 +100,8 @@ func (s *spellings) reuse(word string) (string, bool) {
 		if len(s.freed[run]) == 0 {
 			return "", false
 		}
-		runs[i], s.freed[run] = s.freed[run][0], s.freed[run][1:]
+		runs[i] = s.freed[run][0]
+		s.freed[run] = s.freed[run][1:]
 	}
 	return strings.Join(runs, ""), true
 }
@@ -110,7 +112,8 @@ func pieces(text string, class func(byte) bool) []string {
 	start := 0
 	for i := 1; i <= len(text); i++ {
 		if i == len(text) || class(text[i]) != class(text[start]) {
-			all, start = append(all, text[start:i]), i
+			all = append(all, text[start:i])
+			start = i
 		}
 	}
 	return all

@@ -38,7 +38,7 @@ func count(changes []sandbox.Change) []compared {
 }
 
 func compareOne(c *sandbox.Change) compared {
-	f := compared{Change: c, Old: text.DisplayInPlace(c.Before, c.Encoding), New: text.DisplayInPlace(c.After, c.Encoding)}
+	f := compared{Change: c, Old: text.Display(c.Before, c.Encoding), New: text.Display(c.After, c.Encoding)}
 	if !f.binaryGone() {
 		f.hunks = diff.Hunks(f.Old, f.New)
 	}
