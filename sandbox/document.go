@@ -72,10 +72,14 @@ func (v *View) document(target gate.Target) (*document, error) {
 	if !entry.Exists {
 		return nil, notFound(target.Typed)
 	}
-	if last := v.w.paged.Load(); last != nil && last.entry.Path == entry.Path && last.entry.Shown == entry.Shown && last.entry.Equal(entry.State) {
+	if last := v.w.paged.Load(); last != nil && last.isOf(entry) {
 		return last, nil
 	}
 	return v.w.loadDocument(entry)
+}
+
+func (d *document) isOf(entry *stage.Entry) bool {
+	return d.entry.Path == entry.Path && d.entry.Shown == entry.Shown && d.entry.Equal(entry.State)
 }
 
 func (w *Workspace) loadDocument(entry *stage.Entry) (*document, error) {
@@ -173,6 +177,6 @@ func (w *Workspace) isBinary(rel string, head []byte) bool {
 	if encoding == "" {
 		return true
 	}
-	_, err := text.Decode(head, encoding)
+	_, err := text.FormOf(head, encoding, len(head) < excerpt.HeadSize)
 	return err != nil
 }

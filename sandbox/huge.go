@@ -13,7 +13,6 @@ import (
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/sandbox/internal/excerpt"
-	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
 )
 
 // window is a file's text, or a part of it with a margin on either side.
@@ -36,8 +35,8 @@ func (w window) show(part excerpt.Passage) string {
 type hugeFile struct {
 	*os.File
 	size     int
-	encoding string     // the one to assume
-	head     *text.File // its first lines
+	encoding string    // the one to assume
+	head     text.Form // of its first lines
 	scan     excerpt.Scanner
 }
 
@@ -65,15 +64,7 @@ func (f *hugeFile) readHead() error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	head = head[:n]
-	// The last character may be cut in two, so try a little less until it reads as UTF-8.
-	for cut := range min(utf8.UTFMax, n) {
-		if whole := head[:n-cut]; utf8.Valid(whole) && bytes.IndexByte(whole, 0) < 0 {
-			head = bytes.TrimRight(whole, "\r")
-			break
-		}
-	}
-	f.head, err = text.Decode(head, f.encoding)
+	f.head, err = text.FormOf(head[:n], f.encoding, n < len(head))
 	return err
 }
 
@@ -115,9 +106,10 @@ func (f *hugeFile) bytesAt(ctx context.Context, offset, size int) (win window, e
 			return win, err
 		}
 		skipped, err := io.CopyN(io.Discard, source, int64(max(0, offset-excerpt.Margin)))
-		if win.start = int(skipped); err != nil && !errors.Is(err, io.EOF) {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return win, err
 		}
+		win.start = int(skipped)
 	}
 	win.Passage, err = excerpt.Window(source, excerpt.Margin+size+excerpt.Margin, f.scan)
 	return win, err
@@ -146,21 +138,25 @@ func (f *hugeFile) countLines(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	lines, open := 0, false
-	block := make([]byte, excerpt.Margin)
-	for {
-		n, err := source.Read(block)
-		if n > 0 {
-			lines, open = lines+bytes.Count(block[:n], []byte("\n")), block[n-1] != '\n'
-		}
-		if errors.Is(err, io.EOF) && open {
-			return lines + 1, nil
-		} else if errors.Is(err, io.EOF) {
-			return lines, nil
-		} else if err != nil {
-			return 0, err
-		}
+	var counter lineCounter
+	_, err = io.Copy(&counter, source)
+	if counter.unended {
+		counter.lines++
 	}
+	return counter.lines, err
+}
+
+type lineCounter struct {
+	lines   int
+	unended bool // more follows the last LF
+}
+
+func (c *lineCounter) Write(data []byte) (int, error) {
+	if len(data) > 0 {
+		c.lines += bytes.Count(data, []byte("\n"))
+		c.unended = data[len(data)-1] != '\n'
+	}
+	return len(data), nil
 }
 
 // interruptible stops reading when its context ends.
@@ -174,13 +170,4 @@ func (r interruptible) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	return r.source.Read(p)
-}
-
-// sizeOf is the size on disk of a file that is too large to read.
-func (w *Workspace) sizeOf(rel string) (int64, error) {
-	info, err := w.root.Lstat(rel)
-	if err != nil {
-		return 0, gate.Unreadable(rel, err)
-	}
-	return info.Size(), nil
 }

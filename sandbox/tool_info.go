@@ -46,7 +46,8 @@ func (v *View) FileInfo(ctx context.Context, args FileInfoArgs) (FileInfoResult,
 		err = v.w.describeHuge(ctx, target.Path, &info)
 	}
 	if errors.Is(err, text.ErrBinary) {
-		info.Encoding, err = "binary", nil
+		info.Encoding = "binary"
+		return info, nil
 	}
 	return info, err
 }
@@ -56,28 +57,36 @@ func (v *View) describe(rel string, info *FileInfoResult) error {
 	if err != nil {
 		return err
 	}
+	info.Exists = entry.Exists
 	if !entry.Exists {
-		info.Exists, info.Type = false, ""
+		info.Type = ""
 		return nil
 	}
-	info.Exists, info.Type, info.Size = true, typeNames[gate.File], int64(len(entry.Data))
+	info.Type = typeNames[gate.File]
+	info.Size = int64(len(entry.Data))
 	file, err := decode(entry)
-	if err == nil {
-		info.LinesCount, info.Encoding, info.Newline = excerpt.CountLines(file.Text), file.Encoding, file.Newline
-	}
-	return err
-}
-
-func (w *Workspace) describeHuge(ctx context.Context, rel string, info *FileInfoResult) (err error) {
-	if info.Size, err = w.sizeOf(rel); err != nil {
+	if err != nil {
 		return err
 	}
+	info.LinesCount = excerpt.CountLines(file.Text)
+	info.Encoding = file.Encoding
+	info.Newline = file.Newline
+	return nil
+}
+
+func (w *Workspace) describeHuge(ctx context.Context, rel string, info *FileInfoResult) error {
+	stat, err := w.root.Lstat(rel)
+	if err != nil {
+		return gate.Unreadable(rel, err)
+	}
+	info.Size = stat.Size()
 	file, err := w.openHuge(rel)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	info.Encoding, info.Newline = file.head.Encoding, file.head.Newline
+	info.Encoding = file.head.Encoding
+	info.Newline = file.head.Newline
 	info.LinesCount, err = file.countLines(ctx)
 	return aboutFile(rel, err)
 }

@@ -204,6 +204,20 @@ func TestAHugeFileInAnotherEncodingIsPaged(t *testing.T) {
 	assert.Equal(t, 300_006, page.NextOffset)
 }
 
+func TestACharacterAcrossTheEndOfTheHeadDoesNotMakeAFileBinary(t *testing.T) {
+	const smile = "\x3d\xd8\x00\xde" // in UTF-16, two units
+	d := newDesk(t, layout{"unmarked": "a\x00" + strings.Repeat(smile, 3000)})
+	d.opts.Encoding = "utf-16le"
+	d.putHuge("wide", "\xff\xfe", smile+smile+"a\x00\n\x00", "", 33<<20)
+	v := d.view()
+	page, err := v.ReadFile(t.Context(), sandbox.ReadFileArgs{Path: "wide", MaxBytes: 10})
+	assert.NoError(t, err)
+	assert.Equal(t, "😀😀a\n", page.Content)
+	files, err := v.Expand(t.Context(), []string{"."})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"unmarked", "wide"}, files)
+}
+
 // BenchmarkPageOf2GB reports all the memory that the process has taken from the system: run it alone.
 func BenchmarkPageOf2GB(b *testing.B) {
 	const size = 2<<30 - 100
