@@ -1,6 +1,9 @@
 package redact
 
 import (
+	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,5 +30,32 @@ func TestACopyIsFoundOnceAtEveryOffset(t *testing.T) {
 	for at := range 3 * stride {
 		want := []Finding{{Rule: "rule", Start: at, End: at + len(secret)}}
 		require.Equal(t, want, v.copies(strings.Repeat(" ", at)+secret))
+	}
+}
+
+func TestEveryRunWithinReachOfAKeywordIsFound(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	longRun := regexp.MustCompile(`a{4,}`)
+	for range 5000 {
+		filter := prefilter{length: 4, needsKeyword: true}
+		filter.class['a'] = true
+		filter.before.bytes = random.IntN(8)
+		filter.after.bytes = random.IntN(8)
+		var text []byte
+		var hits []int
+		for i := range random.IntN(80) {
+			text = append(text, "aaa "[random.IntN(4)])
+			if random.IntN(12) == 0 {
+				hits = append(hits, i)
+			}
+		}
+		var want []window
+		for _, run := range longRun.FindAllIndex(text, -1) {
+			inReach := func(hit int) bool { return run[0]-filter.before.bytes <= hit && hit < run[1]+filter.after.bytes }
+			if slices.ContainsFunc(hits, inReach) {
+				want = append(want, window{run[0], run[1]})
+			}
+		}
+		require.Equal(t, want, slices.Collect(filter.runs(string(text), hits)), "%q at %v", text, hits)
 	}
 }

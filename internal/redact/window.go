@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -19,19 +20,8 @@ func (s *prefilter) windows(text string, hits []int) []window {
 	}
 	var found []window
 	covered := 0 // the end of the last window: no byte is looked at twice, however long its line
-	for run := s.nextRun(text, 0); run.start < len(text); run = s.nextRun(text, run.end) {
+	for run := range s.runs(text, hits) {
 		w := window{run.start - s.before.bytes, run.end + s.after.bytes}
-		if s.needsKeyword && !s.before.line && !s.after.line {
-			for len(hits) > 0 && hits[0] < w.start {
-				hits = hits[1:]
-			}
-			if len(hits) == 0 {
-				break
-			}
-			if hits[0] >= w.end {
-				continue
-			}
-		}
 		if w.end < covered || s.skipsWords && isWords(text[run.start:run.end]) {
 			continue
 		}
@@ -46,10 +36,43 @@ func (s *prefilter) windows(text string, hits []int) []window {
 	return slices.DeleteFunc(found, func(w window) bool { return !strings.Contains(text[w.start:w.end], s.literal) })
 }
 
-// nextRun finds the first long enough run at or after from, testing each
-// candidate from its far end so that most bytes are skipped.
-func (s *prefilter) nextRun(text string, from int) window {
-	for start := from; start+s.length <= len(text); {
+// runs yields, in order, the long enough runs that a match can hold. If a match
+// must also hold a keyword, only the text within reach of one is looked at.
+func (s *prefilter) runs(text string, hits []int) iter.Seq[window] {
+	return func(yield func(window) bool) {
+		searched := 0 // no run that starts before it is left
+		for _, near := range s.surroundings(text, hits) {
+			from := max(searched, near.start)
+			for from > searched && s.class[text[from]] && s.class[text[from-1]] {
+				from--
+			}
+			for run, ok := s.nextRun(text, from, near.end); ok; run, ok = s.nextRun(text, run.end, near.end) {
+				if !yield(run) {
+					return
+				}
+				searched = run.end
+			}
+			searched = max(searched, near.end)
+		}
+	}
+}
+
+// surroundings lists the parts of text that a match's run must touch, in order. They may overlap.
+func (s *prefilter) surroundings(text string, hits []int) []window {
+	if !s.needsKeyword || s.before.line || s.after.line {
+		return []window{{0, len(text)}}
+	}
+	parts := make([]window, len(hits))
+	for i, hit := range hits {
+		parts[i] = window{hit - s.after.bytes, hit + s.before.bytes + 1}
+	}
+	return parts
+}
+
+// nextRun finds the first long enough run that starts between from and to, testing
+// each candidate from its far end so that most bytes are skipped.
+func (s *prefilter) nextRun(text string, from, to int) (run window, found bool) {
+	for start := from; start < to && start+s.length <= len(text); {
 		i := start + s.length - 1
 		for i >= start && s.class[text[i]] {
 			i--
@@ -62,9 +85,9 @@ func (s *prefilter) nextRun(text string, from int) window {
 		for end < len(text) && s.class[text[end]] {
 			end++
 		}
-		return window{start, end}
+		return window{start, end}, true
 	}
-	return window{len(text), len(text)}
+	return window{}, false
 }
 
 // isWords is onlyWords.
