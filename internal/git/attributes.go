@@ -2,13 +2,13 @@ package git
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-// pathsPerCommand keeps a command line under Windows' limit.
-const pathsPerCommand = 100
 
 // Attributes are what .gitattributes says of a file.
 type Attributes struct {
@@ -31,9 +31,7 @@ func (r *Repo) attributes(ctx context.Context, changes []Change, flags ...string
 		}
 	}
 	args := slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, []string{"filter", "diff", "linguist-generated"})
-	cmd := r.command(ctx, args...)
-	cmd.Stdin = strings.NewReader(paths.String())
-	out, err := collect(ctx, "check-attr", cmd)
+	out, err := r.git.feed(ctx, paths.String(), args...)
 	found := map[string]Attributes{}
 	for fields := strings.Split(out, "\x00"); len(fields) >= 3; fields = fields[3:] {
 		found[fields[0]] = found[fields[0]].with(fields[1], fields[2])
@@ -56,44 +54,31 @@ func (a Attributes) with(name, value string) Attributes {
 	return a
 }
 
-// Indexed is what git's index holds for a file.
-type Indexed struct {
-	Hash string
-	Size uint32 // of the work tree's file when git last looked, cut to 32 bits; 0 if git doesn't know
-}
-
-// Indexed looks up paths in the index.
-func (r *Repo) Indexed(ctx context.Context, paths []string) (map[string]Indexed, error) {
-	found := map[string]Indexed{}
-	for batch := range slices.Chunk(paths, pathsPerCommand) {
-		out, err := r.output(ctx, append([]string{"ls-files", "-z", "--stage", "--debug", "--"}, batch...)...)
-		if err != nil {
-			return nil, err
-		}
-		// Each entry is "MODE HASH STAGE\tPATH\0", and then indented lines of which one gives the size.
-		for out != "" {
-			var entry string
-			entry, out, _ = strings.Cut(out, "\x00")
-			head, path, _ := strings.Cut(entry, "\t")
-			var indexed Indexed
-			if fields := strings.Fields(head); len(fields) == 3 {
-				indexed.Hash = fields[1]
-			}
-			indexed.Size, out = cutStat(out)
-			found[path] = indexed
+// OnceFiltered picks the paths that have a filter by the old text of a .gitattributes among the changes.
+func (r *Repo) OnceFiltered(ctx context.Context, changes []Change) (map[string]bool, error) {
+	var entries strings.Builder
+	for _, change := range changes {
+		if old := change.Old; path.Base(old.Path) == ".gitattributes" && old.Hash != "" {
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", old.mode, old.Hash, old.Path)
 		}
 	}
-	return found, nil
-}
-
-func cutStat(out string) (size uint32, rest string) {
-	for strings.HasPrefix(out, " ") {
-		var line string
-		line, out, _ = strings.Cut(out, "\n")
-		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "size:" {
-			parsed, _ := strconv.ParseUint(fields[1], 10, 32) // 0 is unknown
-			size = uint32(parsed)
-		}
+	if entries.Len() == 0 {
+		return nil, nil
 	}
-	return size, out
+	// check-attr reads a commit only since git 2.40, so those files go into an index of their own.
+	scratch, err := os.MkdirTemp("", "b3ubot-attributes-")
+	if err != nil {
+		return nil, noScratch(err)
+	}
+	defer os.RemoveAll(scratch)
+	old := r.withFlags("-c", "core.splitIndex=false").withEnv("GIT_INDEX_FILE=" + filepath.Join(scratch, "index"))
+	if _, err := old.git.feed(ctx, entries.String(), "update-index", "-z", "--index-info"); err != nil {
+		return nil, err
+	}
+	attributes, err := old.attributes(ctx, changes, "--cached")
+	filtered := map[string]bool{}
+	for name, a := range attributes {
+		filtered[name] = a.Filtered
+	}
+	return filtered, err
 }

@@ -24,7 +24,7 @@ type Blobs struct {
 
 // Blobs starts a reader, which the caller closes.
 func (r *Repo) Blobs(ctx context.Context) (*Blobs, error) {
-	cmd := r.command(ctx, "cat-file", "--batch")
+	cmd := r.git.command(ctx, "cat-file", "--batch")
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	err := errors.Join(inErr, outErr)
@@ -32,7 +32,7 @@ func (r *Repo) Blobs(ctx context.Context) (*Blobs, error) {
 		err = cmd.Start()
 	}
 	if err != nil {
-		return nil, failure(ctx, "cat-file", "", err)
+		return nil, r.git.failure(ctx, "cat-file", "", err)
 	}
 	return &Blobs{ctx: ctx, cmd: cmd, ask: stdin, read: bufio.NewReader(stdout)}, nil
 }

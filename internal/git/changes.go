@@ -78,13 +78,14 @@ func (r *Repo) isNewHere(c Change) bool {
 }
 
 func (r *Repo) list(ctx context.Context, args []string) ([]Change, error) {
-	out, err := r.output(ctx, args...)
+	out, err := r.git.output(ctx, args...)
 	var changes []Change
 	for fields := strings.Split(out, "\x00"); len(fields) > 2; fields = fields[2:] {
 		head := strings.Fields(strings.TrimPrefix(fields[0], ":")) // two modes, two hashes, a status
 		change := Change{Old: side(fields[1], head[0], head[2]), New: side(fields[1], head[1], head[3]), Conflicted: head[4] == "U"}
 		if status := head[4][0]; status == 'R' || status == 'C' {
-			change.New.Path, fields = fields[2], fields[1:]
+			change.New.Path = fields[2]
+			fields = fields[1:]
 			if status == 'C' {
 				change = asCopy(change)
 			}
@@ -122,7 +123,7 @@ func (r *Repo) Unchanged(ctx context.Context, changes []Change) (map[string]bool
 		for _, change := range batch {
 			args = append(args, change.New.Path)
 		}
-		out, err := r.output(ctx, args...)
+		out, err := r.git.output(ctx, args...)
 		if err != nil {
 			return nil, err
 		}

@@ -87,7 +87,7 @@ func WorkTree(ctx context.Context, dir string) (top string, found bool) {
 	if err != nil {
 		return "", false
 	}
-	return repo.dir, true
+	return repo.git.Dir, true
 }
 
 func resolve(dir, name string) string {

@@ -16,13 +16,13 @@ type Commit struct{ Hash, Date, Subject, Body string }
 
 // head is the current commit, or "" before the first.
 func (r *Repo) head(ctx context.Context) (string, error) {
-	return r.line(ctx, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
+	return r.git.line(ctx, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
 }
 
 // resolve gives the commit that a user's or a model's text names. Only the hash goes on to other commands.
 func (r *Repo) resolve(ctx context.Context, base string) (string, error) {
 	if !strings.HasPrefix(base, "-") && !strings.ContainsAny(base, "\x00\n:") {
-		hash, err := r.line(ctx, "rev-parse", "--verify", "--quiet", base+"^{commit}")
+		hash, err := r.git.line(ctx, "rev-parse", "--verify", "--quiet", base+"^{commit}")
 		if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 			return "", err
 		}
@@ -34,7 +34,7 @@ func (r *Repo) resolve(ctx context.Context, base string) (string, error) {
 }
 
 func (r *Repo) suggest(ctx context.Context, base string) string {
-	out, _ := r.output(ctx, "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes", "refs/tags") // the plain hint will do without
+	out, _ := r.git.output(ctx, "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes", "refs/tags") // the plain hint will do without
 	names := strings.Fields(out)
 	for _, likely := range append([]string{"origin/" + base, map[string]string{"main": "master", "master": "main"}[base]}, fault.Near(base, names)...) {
 		if slices.Contains(names, likely) {
@@ -53,13 +53,13 @@ func (r *Repo) start(ctx context.Context, base string) (string, error) {
 	case (base == "" || base == "HEAD") && head != "":
 		return head, nil
 	case base == "" || base == "HEAD":
-		return r.line(ctx, "hash-object", "-t", "tree", "--stdin")
+		return r.git.line(ctx, "hash-object", "-t", "tree", "--stdin")
 	}
 	hash, err := r.resolve(ctx, base)
 	if err != nil || head == "" {
 		return hash, err
 	}
-	common, err := r.line(ctx, "merge-base", hash, head)
+	common, err := r.git.line(ctx, "merge-base", hash, head)
 	if err == nil && common == "" {
 		return "", fault.New(fault.Usage, "%s and HEAD have no commit in common", base).
 			WithHint("name another base; in a shallow clone, run git fetch --unshallow first")
@@ -85,10 +85,11 @@ func (r *Repo) Log(ctx context.Context, base string, most int) ([]Commit, error)
 	if head == "" {
 		return nil, err
 	}
-	if args = append(args, head, "--"); r.prefix != "" {
+	args = append(args, head, "--")
+	if r.prefix != "" {
 		args = append(args, r.prefix)
 	}
-	out, err := r.output(ctx, args...)
+	out, err := r.git.output(ctx, args...)
 	var commits []Commit
 	for fields := strings.Split(strings.ToValidUTF8(out, "\ufffd"), "\x00"); len(fields) >= 4; fields = fields[4:] {
 		commits = append(commits, Commit{fields[0], fields[1], fields[2], strings.TrimSpace(strings.ReplaceAll(fields[3], "\r\n", "\n"))})
@@ -98,7 +99,7 @@ func (r *Repo) Log(ctx context.Context, base string, most int) ([]Commit, error)
 
 // LastTag is the nearest tag that HEAD descends from, or "".
 func (r *Repo) LastTag(ctx context.Context) (string, error) {
-	tag, err := r.line(ctx, "describe", "--tags", "--abbrev=0")
+	tag, err := r.git.line(ctx, "describe", "--tags", "--abbrev=0")
 	if _, none := errors.AsType[*exec.ExitError](err); none {
 		return "", nil
 	}

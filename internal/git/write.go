@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -30,23 +29,21 @@ const Anonymous = "b3ubot <b3ubot@localhost>"
 
 // NewWriter starts a Writer, which the caller closes.
 func (r *Repo) NewWriter(ctx context.Context) (*Writer, error) {
-	repo := *r
 	// Each of these would keep a part of our index in the repository, or hide files from it.
-	repo.flags = append(slices.Clone(r.flags), "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false",
+	repo := r.withFlags("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false",
 		"-c", "index.sparse=false", "-c", "core.untrackedCache=false", "-c", "i18n.commitEncoding=UTF-8")
-	repo.env = slices.Clone(r.env)
 	if err := repo.disableFilters(ctx); err != nil {
 		return nil, err
 	}
-	w := &Writer{repo: &repo}
+	w := &Writer{repo: repo}
 	var err error
-	if w.head, err = repo.line(ctx, "rev-parse", "--verify", "--quiet", "HEAD^{commit}"); err != nil {
+	if w.head, err = repo.head(ctx); err != nil {
 		return nil, err
 	}
 	if w.head == "" {
 		return nil, fault.New(fault.Usage, "the repository has no commit to build on").WithHint("commit the files as they were before the change")
 	}
-	if w.gitDir, err = repo.line(ctx, "rev-parse", "--absolute-git-dir"); err != nil {
+	if w.gitDir, err = repo.git.line(ctx, "rev-parse", "--absolute-git-dir"); err != nil {
 		return nil, err
 	}
 	w.findAuthor(ctx)
@@ -60,14 +57,14 @@ func (r *Repo) NewWriter(ctx context.Context) (*Writer, error) {
 func (w *Writer) findAuthor(ctx context.Context) {
 	for _, entry := range os.Environ() {
 		if strings.HasPrefix(entry, "GIT_AUTHOR_") || strings.HasPrefix(entry, "GIT_COMMITTER_") || strings.HasPrefix(entry, "EMAIL=") {
-			w.repo.env = append(w.repo.env, entry)
+			w.repo = w.repo.withEnv(entry)
 		}
 	}
 	for _, role := range []string{"COMMITTER", "AUTHOR"} {
-		ident, err := w.repo.output(ctx, "var", "GIT_"+role+"_IDENT")
+		ident, err := w.repo.git.output(ctx, "var", "GIT_"+role+"_IDENT")
 		if err != nil {
 			ident = Anonymous
-			w.repo.env = append(w.repo.env, "GIT_"+role+"_NAME=b3ubot", "GIT_"+role+"_EMAIL=b3ubot@localhost")
+			w.repo = w.repo.withEnv("GIT_"+role+"_NAME=b3ubot", "GIT_"+role+"_EMAIL=b3ubot@localhost")
 		}
 		w.Author = ident[:strings.LastIndex(ident, ">")+1]
 	}
@@ -75,13 +72,11 @@ func (w *Writer) findAuthor(ctx context.Context) {
 
 // makeScratch makes an object store that borrows from the repository's, for what isn't approved yet.
 func (w *Writer) makeScratch(ctx context.Context) error {
-	objects, err := w.repo.line(ctx, "rev-parse", "--git-path", "objects")
+	objects, err := w.repo.git.line(ctx, "rev-parse", "--git-path", "objects")
 	if err != nil {
 		return err
 	}
-	if !filepath.IsAbs(objects) {
-		objects = filepath.Join(w.repo.dir, objects)
-	}
+	objects = resolve(w.repo.git.Dir, objects)
 	if w.scratch, err = os.MkdirTemp("", "b3ubot-split-"); err != nil {
 		return noScratch(err)
 	}
@@ -108,7 +103,7 @@ func (w *Writer) Diff(ctx context.Context, files []File) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return index.feed(ctx, "", "diff-index", "--cached", "--patch", "--binary", "--find-renames", "--no-ext-diff", "--no-textconv", w.head, "--")
+	return index.git.Run(ctx, "diff-index", "--cached", "--patch", "--binary", "--find-renames", "--no-ext-diff", "--no-textconv", w.head, "--")
 }
 
 // Commit stores a commit of the files on HEAD, which no branch leads to yet, and gives its hash.
@@ -117,17 +112,17 @@ func (w *Writer) Commit(ctx context.Context, files []File, message string) (stri
 	if err != nil {
 		return "", err
 	}
-	tree, err := index.feed(ctx, "", "write-tree", "--missing-ok") // a partial clone lacks blobs
+	tree, err := index.git.Run(ctx, "write-tree", "--missing-ok") // a partial clone lacks blobs
 	if err != nil {
 		return "", err
 	}
-	commit, err := index.feed(ctx, message, "commit-tree", "--no-gpg-sign", "-p", w.head, strings.TrimSpace(tree))
+	commit, err := index.git.feed(ctx, message, "commit-tree", "--no-gpg-sign", "-p", w.head, strings.TrimSpace(tree))
 	return strings.TrimSpace(commit), err
 }
 
 // Uncommitted lists the tracked files of the workspace that differ from HEAD.
 func (w *Writer) Uncommitted(ctx context.Context) ([]string, error) {
-	out, err := w.repo.feed(ctx, "", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
+	out, err := w.repo.git.Run(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
 	var paths []string
 	for entry := range strings.SplitSeq(out, "\x00") {
 		if path, inside := w.repo.Local(entry[min(len("XY "), len(entry)):]); inside {
@@ -140,10 +135,10 @@ func (w *Writer) Uncommitted(ctx context.Context) ([]string, error) {
 // CheckBranches refuses names that git wouldn't take, or that are in use.
 func (w *Writer) CheckBranches(ctx context.Context, names []string) error {
 	// They differ only in an ending that is safe, so the first stands for all.
-	if _, err := w.repo.output(ctx, "check-ref-format", "refs/heads/"+names[0]); err != nil || names[0][0] == '-' {
+	if _, err := w.repo.git.output(ctx, "check-ref-format", "refs/heads/"+names[0]); err != nil || names[0][0] == '-' {
 		return cmp.Or[error](ctx.Err(), fault.New(fault.Usage, "git can't name a branch %q", names[0]).WithHint("give --branch a prefix such as migrate/"))
 	}
-	existing, err := w.repo.output(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/")
+	existing, err := w.repo.git.output(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/")
 	if err != nil {
 		return err
 	}
@@ -165,18 +160,6 @@ func (w *Writer) Branch(ctx context.Context, commitByName map[string]string) err
 		fmt.Fprintf(&orders, "create refs/heads/%s\x00%s\x00", name, commit)
 	}
 	// Killed halfway, git would leave its locks behind.
-	_, err := w.repo.feed(context.WithoutCancel(ctx), orders.String(), "update-ref", "-m", "b3ubot split", "--no-deref", "-z", "--stdin")
+	_, err := w.repo.git.feed(context.WithoutCancel(ctx), orders.String(), "update-ref", "-m", "b3ubot split", "--no-deref", "-z", "--stdin")
 	return err
-}
-
-// feed runs a command on some input. Its output is of a size with that input or with the files, so it has no bound.
-func (r *Repo) feed(ctx context.Context, input string, args ...string) (string, error) {
-	var stdout, stderr strings.Builder
-	cmd := r.command(ctx, args...)
-	cmd.Stdin = strings.NewReader(input)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		return "", failure(ctx, args[0], stderr.String(), err)
-	}
-	return stdout.String(), nil
 }

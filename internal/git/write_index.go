@@ -5,10 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/amount"
@@ -55,10 +53,9 @@ func (w *Writer) checkIgnored(ctx context.Context, files []File) error {
 			created.WriteString("./" + w.repo.prefix + f.Path + "\x00") // with ./ no name is taken for pathspec magic
 		}
 	}
-	repo := *w.repo
-	repo.flags = append(slices.Clone(repo.flags), "--no-literal-pathspecs") // which check-ignore doesn't allow
-	ignored, err := repo.feed(ctx, created.String(), "check-ignore", "--no-index", "-z", "--stdin")
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+	repo := w.repo.withFlags("--no-literal-pathspecs") // which check-ignore doesn't allow
+	ignored, err := repo.git.feed(ctx, created.String(), "check-ignore", "--no-index", "-z", "--stdin")
+	if saidNo(err) {
 		return nil
 	}
 	if err != nil {
@@ -79,13 +76,13 @@ func refuse(names []string, reason string) *fault.Error {
 // work tree that holds only them, so line endings and modes are stored as git add would store them.
 // Unless keep is set, the new objects go to the scratch folder.
 func (w *Writer) add(ctx context.Context, files []File, keep bool) (*Repo, error) {
-	index := *w.repo
-	index.dir = filepath.Join(w.scratch, "tree")
-	index.env = append(slices.Clone(index.env), "GIT_DIR="+w.gitDir, "GIT_WORK_TREE="+index.dir, "GIT_INDEX_FILE="+filepath.Join(w.scratch, "index"))
+	tree := filepath.Join(w.scratch, "tree")
+	index := w.repo.withEnv("GIT_DIR="+w.gitDir, "GIT_WORK_TREE="+tree, "GIT_INDEX_FILE="+filepath.Join(w.scratch, "index"))
+	index.git.Dir = tree
 	if !keep {
-		index.env = append(index.env, "GIT_OBJECT_DIRECTORY="+filepath.Join(w.scratch, "objects"))
+		index = index.withEnv("GIT_OBJECT_DIRECTORY=" + filepath.Join(w.scratch, "objects"))
 	}
-	if err := w.layOut(index.dir, files); err != nil {
+	if err := w.layOut(tree, files); err != nil {
 		return nil, noScratch(err)
 	}
 	var present, gone strings.Builder
@@ -96,25 +93,25 @@ func (w *Writer) add(ctx context.Context, files []File, keep bool) (*Repo, error
 			gone.WriteString(w.repo.prefix + f.Path + "\x00")
 		}
 	}
-	if _, err := index.feed(ctx, "", "read-tree", w.head); err != nil {
+	if _, err := index.git.Run(ctx, "read-tree", w.head); err != nil {
 		return nil, err
 	}
 	if err := index.checkFilters(ctx, present.String()+gone.String()); err != nil {
 		return nil, err
 	}
-	if _, err := index.feed(ctx, gone.String(), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+	if _, err := index.git.feed(ctx, gone.String(), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
 		return nil, err
 	}
-	_, err := index.feed(ctx, present.String(), "update-index", "--add", "-z", "--stdin")
+	_, err := index.git.feed(ctx, present.String(), "update-index", "--add", "-z", "--stdin")
 	if err != nil && ctx.Err() == nil {
 		return nil, fault.New(fault.Refused, "%w", err).WithHint("a file in a submodule can't go into a commit of the repository around it")
 	}
-	return &index, err
+	return index, err
 }
 
 // checkFilters refuses files that git would store through another program, as it does with LFS or git-crypt.
 func (r *Repo) checkFilters(ctx context.Context, paths string) error {
-	out, err := r.feed(ctx, paths, "check-attr", "-z", "--stdin", "filter")
+	out, err := r.git.feed(ctx, paths, "check-attr", "-z", "--stdin", "filter")
 	if err != nil {
 		return err
 	}
@@ -165,7 +162,7 @@ func (w *Writer) layOut(dir string, files []File) error {
 
 // copyAttributes takes a .gitattributes from the real work tree, where it may have edits that HEAD lacks.
 func (w *Writer) copyAttributes(root *os.Root, name string) error {
-	source := filepath.Join(w.repo.dir, name)
+	source := filepath.Join(w.repo.git.Dir, name)
 	if info, _ := os.Lstat(source); info == nil || !info.Mode().IsRegular() {
 		return nil
 	}

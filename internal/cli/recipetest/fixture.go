@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/cli/catalog"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/git"
 	"github.com/b3ubot/b3ubot/internal/yamlx"
 	"github.com/b3ubot/b3ubot/sandbox"
 	"github.com/b3ubot/b3ubot/steps"
@@ -103,45 +102,39 @@ func (f *fixture) copyPrompts(root, dir string, recipe catalog.Found) error {
 	return f.write(files)
 }
 
-// build makes the repository, with none of the person's own git config.
+// build makes the repository.
 func (f *fixture) build(ctx context.Context, repository *Repository) error {
 	if repository == nil {
 		return nil
 	}
 	var err error
-	git := func(args ...string) {
+	run := func(args ...string) {
 		if err == nil {
-			err = f.git(ctx, args)
+			_, err = f.git().Run(ctx, args...)
 		}
 	}
-	git("init", "--quiet", "--template=", "--initial-branch=main")
+	run("init", "--quiet", "--template=", "--initial-branch=main")
 	for _, commit := range repository.Commits {
 		if commit.Branch != "" {
-			git("switch", "--quiet", "--create="+commit.Branch)
+			run("switch", "--quiet", "--create="+commit.Branch)
 		}
 		err = cmp.Or(err, f.write(commit.Files))
-		git("add", "--all")
-		git("commit", "--quiet", "--allow-empty", "--message="+commit.Message)
+		run("add", "--all")
+		run("commit", "--quiet", "--allow-empty", "--message="+commit.Message)
 		if commit.Tag != "" {
-			git("tag", "--", commit.Tag)
+			run("tag", "--", commit.Tag)
 		}
 	}
 	err = cmp.Or(err, f.write(repository.Staged))
-	git("add", "--all")
+	run("add", "--all")
 	return err
 }
 
-func (f *fixture) git(ctx context.Context, args []string) error {
-	const date = "2026-01-01T12:00:00Z"
-	command := exec.CommandContext(ctx, "git", args...)
-	command.Dir = f.workspace
-	command.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + f.home, "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_DATE=" + date, "GIT_COMMITTER_DATE=" + date,
-		"GIT_AUTHOR_NAME=b3ubot test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=b3ubot test", "GIT_COMMITTER_EMAIL=test@example.invalid",
+// git runs with none of the person's own config, and at a fixed time, so that hashes repeat.
+func (f *fixture) git() git.Runner {
+	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + f.home, "GIT_CONFIG_NOSYSTEM=1"}
+	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
+		env = append(env, role+"_NAME=b3ubot test", role+"_EMAIL=test@example.invalid", role+"_DATE=2026-01-01T12:00:00Z")
 	}
-	if output, err := command.CombinedOutput(); err != nil {
-		return fault.New(fault.Failed, "git %s failed: %s", args[0], cmp.Or(strings.TrimSpace(string(output)), err.Error())).
-			WithHint("check the test's git section, and that git is installed")
-	}
-	return nil
+	return git.Runner{Dir: f.workspace, Env: env, Hint: "check the test's git section"}
 }

@@ -3,24 +3,16 @@ package share
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/git"
 	"github.com/b3ubot/b3ubot/pal"
 )
-
-// bareRepo is a temporary bare repository. Nothing is ever checked out, so no
-// filter, hook, submodule or link of the fetched one comes into play.
-type bareRepo struct {
-	dir string
-	env []string
-}
 
 // blob is a file in the fetched commit.
 type blob struct {
@@ -36,14 +28,16 @@ func (j *job) fetch(ctx context.Context, from remote) (commit string, taken file
 		return "", nil, fault.New(fault.Failed, "can't make a temporary folder: %w", err).WithHint("check TMPDIR and the free space")
 	}
 	defer os.RemoveAll(dir)
-	s := bareRepo{dir: dir, env: gitEnvironment(j.Environ)}
-	if _, err := s.git(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
+	env := gitEnvironment(j.Environ)
+	repo := bareRepository(dir, env)
+	if _, err := repo.Run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
 		return "", nil, err
 	}
 	j.notice("fetching %s", strings.TrimSuffix(from.url+"@"+from.ref, "@"))
+	args := []string{"fetch", "--depth=1", "--no-tags", "--no-recurse-submodules", "--progress", "--", from.url, cmp.Or(from.ref, "HEAD")}
 	exit, err := j.session.Door().Fetch(ctx, pal.Process{
-		Argv:        s.argv("fetch", "--depth=1", "--no-tags", "--no-recurse-submodules", "--progress", "--", from.url, cmp.Or(from.ref, "HEAD")),
-		Env:         withCredentials(s.env, from),
+		Argv:        slices.Concat([]string{"git"}, repo.Flags, args),
+		Env:         withCredentials(env, from),
 		Destination: from.url,
 		Note:        "git asks for this one ref, and sends nothing from the workspace",
 	})
@@ -53,16 +47,27 @@ func (j *job) fetch(ctx context.Context, from remote) (commit string, taken file
 	if exit.Code != 0 {
 		return "", nil, fetchFailed(from, string(exit.Stderr))
 	}
-	if commit, err = s.git(ctx, "rev-parse", "--verify", "FETCH_HEAD^{commit}"); err != nil {
+	if commit, err = repo.Run(ctx, "rev-parse", "--verify", "FETCH_HEAD^{commit}"); err != nil {
 		return "", nil, err
 	}
 	commit = strings.TrimSpace(commit)
-	tree, err := s.list(ctx, commit)
+	tree, err := listTree(ctx, repo, commit)
 	if err != nil {
 		return "", nil, err
 	}
-	taken, err = pick(tree, func(b blob) (string, error) { return s.git(ctx, "cat-file", "blob", b.hash) }, j.notice)
+	taken, err = pick(tree, func(b blob) (string, error) { return repo.Run(ctx, "cat-file", "blob", b.hash) }, j.notice)
 	return commit, taken, err
+}
+
+// bareRepository runs the commands that stay on this machine. Nothing is ever checked
+// out, so no filter, hook, submodule or link of the fetched repository comes into play.
+func bareRepository(dir string, env []string) git.Runner {
+	return git.Runner{
+		Dir:   dir,
+		Flags: []string{"--git-dir=" + dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false"},
+		Env:   append(slices.Clone(env), "GIT_ALLOW_PROTOCOL=none"),
+		Hint:  "check that `git clone` works on the address",
+	}
 }
 
 // gitEnvironment is the user's, less what would point git at the repository around us.
@@ -108,32 +113,9 @@ func gitMessage(stderr string) string {
 	return strings.TrimSuffix(strings.Join(append(lines[max(0, len(lines)-1):], fatal), "; "), "; ")
 }
 
-func (s bareRepo) argv(args ...string) []string {
-	return append([]string{"git", "--git-dir=" + s.dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, args...)
-}
-
-// git runs a command that stays on this machine.
-func (s bareRepo) git(ctx context.Context, args ...string) (string, error) {
-	argv := s.argv(args...)
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir = s.dir
-	cmd.Env = append(slices.Clone(s.env), "GIT_ALLOW_PROTOCOL=none")
-	out, err := cmd.Output()
-	exit, exited := errors.AsType[*exec.ExitError](err)
-	switch {
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case exited:
-		return "", fault.New(fault.Failed, "git %s failed: %s", args[0], gitMessage(string(exit.Stderr))).WithHint("check that `git clone` works on the address")
-	case err != nil:
-		return "", fault.New(fault.Failed, "can't run git: %w", err).WithHint("install git, and put it on PATH")
-	}
-	return string(out), nil
-}
-
-// list gives a commit's files and links by path.
-func (s bareRepo) list(ctx context.Context, commit string) (map[string]blob, error) {
-	out, err := s.git(ctx, "ls-tree", "-r", "-z", "--long", commit)
+// listTree gives a commit's files and links by path.
+func listTree(ctx context.Context, repo git.Runner, commit string) (map[string]blob, error) {
+	out, err := repo.Run(ctx, "ls-tree", "-r", "-z", "--long", commit)
 	tree := map[string]blob{}
 	for entry := range strings.SplitSeq(out, "\x00") {
 		about, path, _ := strings.Cut(entry, "\t")

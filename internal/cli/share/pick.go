@@ -78,7 +78,8 @@ func (p *picker) takeRecipe(file string) error {
 		return nil
 	}
 	p.taken[file] = content
-	wanted := []string{strings.TrimSuffix(file, path.Ext(file)) + ".test.yaml"}
+	stem := strings.TrimSuffix(file, path.Ext(file))
+	wanted := []string{stem + ".test.yaml", stem + ".test.yml"}
 	for _, prompt := range catalog.PromptFiles(root.Get("steps")) {
 		wanted = append(wanted, p.prompts(file, prompt)...)
 	}

@@ -278,3 +278,10 @@ func TestNewNeverOverwrites(t *testing.T) {
 		assert.ErrorContains(t, err, message)
 	}
 }
+
+func TestAddTakesTestsUnderEitherExtension(t *testing.T) {
+	f := newFixture(t)
+	f.publish(map[string]string{"recipes/short.yml": "steps: [diff]\n", "recipes/short.test.yml": "tests: []\n"})
+	f.add(f.repo)
+	assert.Contains(t, f.contents(filepath.Join(f.Catalog.Workspace, catalog.Folder)), "team/short.test.yml")
+}
