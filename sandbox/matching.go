@@ -27,7 +27,7 @@ func (v *View) Matching(ctx context.Context, files []string, pattern string) ([]
 			if err != nil || target.Type == gate.Missing {
 				return err
 			}
-			hits, err := s.searchFile(ctx, target.Path)
+			hits, err := s.searchFile(ctx, target.Path, nil)
 			if err != nil {
 				return err
 			}

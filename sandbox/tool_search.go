@@ -95,11 +95,8 @@ func (s *searcher) candidates(ctx context.Context, dir, filter string) (files []
 	}
 	var found gathered[string]
 	s.walk.visit = func(entry walk.Entry) error {
-		if entry.Type == gate.File && s.sift(ctx, entry) {
+		if entry.Type == gate.File && s.consider(ctx, entry) {
 			found.add(entry.Path)
-			if !s.view.capped { // every candidate will be needed, so don't wait for the walk to end
-				s.hits(ctx, entry.Path)
-			}
 		}
 		return nil
 	}
@@ -122,12 +119,26 @@ func globFilter(dir, filter string) (func(walk.Entry) bool, error) {
 	}, err
 }
 
-func (s *searcher) sift(ctx context.Context, entry walk.Entry) bool {
+// consider reports whether a file is a candidate. Without a cap every candidate
+// will be needed, so it is searched at once, while its bytes are at hand.
+func (s *searcher) consider(ctx context.Context, entry walk.Entry) bool {
+	if s.view.capped {
+		return s.sift(ctx, entry, nil)
+	}
+	var whole []byte
+	if !s.sift(ctx, entry, &whole) {
+		return false
+	}
+	s.hits(ctx, entry.Path, whole)
+	return true
+}
+
+func (s *searcher) sift(ctx context.Context, entry walk.Entry, whole *[]byte) bool {
 	file, err := entry.Open()
 	verdict := search.No
 	if err == nil {
 		defer file.Close()
-		verdict, err = s.pattern.Sift(interruptible{ctx, file})
+		verdict, err = s.pattern.Sift(ctx, file, whole)
 	}
 	if verdict == search.Binary {
 		if strings.HasPrefix(strings.ToLower(s.view.w.encodingOf(entry.Path)), "utf-16") {
@@ -167,7 +178,7 @@ func (s *searcher) searchAll(ctx context.Context, files []string) ([][]search.Hi
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range files {
 		group.Go(func() error {
-			hits[i] = s.hits(ctx, path)
+			hits[i] = s.hits(ctx, path, nil)
 			return ctx.Err()
 		})
 	}
@@ -175,11 +186,12 @@ func (s *searcher) searchAll(ctx context.Context, files []string) ([][]search.Hi
 }
 
 // hits searches one file, once. One that can't be searched is counted.
-func (s *searcher) hits(ctx context.Context, path string) []search.Hit {
+// data is what the disk holds, or nil if that is still to be read.
+func (s *searcher) hits(ctx context.Context, path string, data []byte) []search.Hit {
 	if known, ok := s.done.Load(path); ok {
 		return known
 	}
-	hits, err := s.searchFile(ctx, path)
+	hits, err := s.searchFile(ctx, path, data)
 	if errors.Is(err, text.ErrBinary) {
 		s.walk.skip(skippedBinary)
 	} else if err != nil {
@@ -189,22 +201,30 @@ func (s *searcher) hits(ctx context.Context, path string) []search.Hit {
 	return hits
 }
 
-func (s *searcher) searchFile(ctx context.Context, path string) ([]search.Hit, error) {
-	w, entry := s.view.w, s.view.layer.Get(path)
-	if entry == nil {
-		state, err := w.readDisk(path)
-		if errors.Is(err, errTooLarge) {
-			return s.searchHuge(ctx, path)
-		} else if err != nil {
-			return nil, err
-		}
-		entry = &stage.Entry{Path: path, State: state, Encoding: w.encodingOf(path)}
+func (s *searcher) searchFile(ctx context.Context, path string, data []byte) ([]search.Hit, error) {
+	entry, err := s.load(path, data)
+	if errors.Is(err, errTooLarge) {
+		return s.searchHuge(ctx, path)
+	} else if err != nil {
+		return nil, err
 	}
-	passage, _, err := w.passage(entry)
+	passage, _, err := s.view.w.passage(entry)
 	if err != nil {
 		return nil, err
 	}
 	return s.find(passage, s.most+1), nil
+}
+
+// load gives a file as it is staged, or else as it is on disk now.
+func (s *searcher) load(path string, data []byte) (entry *stage.Entry, err error) {
+	if staged := s.view.layer.Get(path); staged != nil {
+		return staged, nil
+	}
+	state := stage.State{Exists: true, Data: data}
+	if data == nil {
+		state, err = s.view.w.readDisk(path)
+	}
+	return &stage.Entry{Path: path, State: state, Encoding: s.view.w.encodingOf(path)}, err
 }
 
 func (s *searcher) find(passage excerpt.Passage, most int) []search.Hit {

@@ -35,12 +35,12 @@ func Open(root string, user File) (*Set, error) {
 	layers := s.userLayers(&user)
 	up := ""
 	for dir, prefix := range upwards(root) {
-		found, err := s.load(dir, up+folderName)
+		file, err := load(dir, up+folderName)
 		if err != nil {
 			return nil, err
 		}
-		if found != nil {
-			layers = append(layers, layer{rules: found, prefix: prefix})
+		if file != nil {
+			layers = append(layers, layer{rules: s.addFrom(up+folderName, file), prefix: prefix})
 		}
 		up += "../"
 	}
@@ -89,39 +89,42 @@ func (s *Set) folder(dir string) folder {
 	if ok {
 		return known
 	}
-	found := s.folder(path.Dir(dir))
+	found := s.folder(parentOf(dir))
+	shown := dir + "/" + folderName
+	var file *File
+	if found.err == nil { // before the lock is taken, which would hold up every other check
+		file, found.err = load(filepath.Join(s.root, filepath.FromSlash(dir)), shown)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if known, ok := s.folders[dir]; ok {
 		return known
 	}
-	if found.err == nil {
-		var own *rules
-		own, found.err = s.load(filepath.Join(s.root, filepath.FromSlash(dir)), dir+"/"+folderName)
-		if own != nil {
-			found.layers = append(slices.Clip(found.layers), layer{rules: own, depth: 1 + strings.Count(dir, "/")})
-		}
+	if file != nil {
+		own := layer{rules: s.addFrom(shown, file), depth: 1 + strings.Count(dir, "/")}
+		found.layers = append(slices.Clip(found.layers), own)
 	}
 	s.folders[dir] = found
 	return found
 }
 
+// addFrom is [Set.add] for the policy in a .b3ubot folder.
+func (s *Set) addFrom(shown string, file *File) *rules {
+	s.files = append(s.files, shown+"/"+fileName)
+	return s.add(file)
+}
+
 // load reads the policy of one folder, if it has one. Messages call its .b3ubot folder shown.
-func (s *Set) load(dir, shown string) (*rules, error) {
+func load(dir, shown string) (*File, error) {
 	file, err := read(filepath.Join(dir, folderName), shown)
 	if err != nil {
 		mistakes := fault.All(err)
 		for _, mistake := range mistakes {
-			mistake.Fatal = true
-			mistake.Cause = nil // a missing policy must not pass for a missing workspace file
+			mistake.Fatal, mistake.Cause = true, nil // a missing policy must not pass for a missing workspace file
 		}
 		return nil, mistakes
 	}
-	if file == nil {
-		return nil, nil
-	}
-	s.files = append(s.files, shown+"/"+fileName)
-	return s.add(file), nil
+	return file, nil
 }
 
 func read(dir, shown string) (*File, error) {

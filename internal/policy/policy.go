@@ -98,7 +98,7 @@ func (s *Set) Check(rel string, isDir bool) (Verdict, error) {
 	if path.IsAbs(rel) || rel == ".." || strings.HasPrefix(rel, "../") {
 		return Verdict{}, nil
 	}
-	parent := s.folder(path.Dir(rel))
+	parent := s.folder(parentOf(rel))
 	var verdict Verdict
 	if len(parent.layers) > 0 {
 		name := glob.Fold(rel)
@@ -110,6 +110,14 @@ func (s *Set) Check(rel string, isDir bool) (Verdict, error) {
 		return verdict, nil // nothing in a denied folder is quoted, not even a broken policy
 	}
 	return verdict, parent.err
+}
+
+// parentOf is [path.Dir] for a clean, relative path. A walk asks about every entry, and cleaning again would show.
+func parentOf(rel string) string {
+	if i := strings.LastIndexByte(rel, '/'); i >= 0 {
+		return rel[:i]
+	}
+	return "."
 }
 
 func (l layer) apply(name string, isDir bool, v *Verdict) {

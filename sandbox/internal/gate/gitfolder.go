@@ -3,6 +3,7 @@ package gate
 import (
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/git"
 )
@@ -15,9 +16,10 @@ const gitFolderRule = "git's own folder"
 func (g *Gate) inGitFolder(rel string, isDir bool) bool {
 	dir := rel
 	if !isDir {
-		dir = path.Dir(rel)
+		dir, _ = path.Split(rel) // unlike path.Dir, it doesn't clean the path once more
+		dir = strings.TrimSuffix(dir, "/")
 	}
-	if dir == "." {
+	if dir == "" || dir == "." {
 		return false
 	}
 	if known, ok := g.gitFolders.Load(dir); ok {

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 
 // needle is a text that is found by way of its rarest byte.
 type needle struct {
-	text []byte
+	text string
 	fold bool // ASCII, in any letter case
 	rare int  // an index in text
 	seek byte // that byte as it stands in the haystack
@@ -34,8 +33,8 @@ func literal(text string, fold bool) clause {
 	if fold {
 		text = strings.ToLower(text)
 	}
-	n := needle{text: []byte(text), fold: fold}
-	for i, b := range n.text {
+	n := needle{text: text, fold: fold}
+	for i, b := range []byte(text) {
 		if rarity(b) >= rarity(n.text[n.rare]) {
 			n.rare = i
 		}
@@ -50,23 +49,23 @@ func literal(text string, fold bool) clause {
 }
 
 // index is where n first stands in data, or -1.
-func (n *needle) index(data []byte) int {
+func (n *needle) index(data string) int {
 	last := len(data) - len(n.text)
 	for at := 0; at <= last; at++ {
-		i := bytes.IndexByte(data[at+n.rare:last+n.rare+1], n.seek)
+		i := strings.IndexByte(data[at+n.rare:last+n.rare+1], n.seek)
 		if i < 0 {
 			break
 		}
 		at += i
 		here := data[at : at+len(n.text)]
-		if n.fold && bytes.EqualFold(here, n.text) || here[0] == n.text[0] && bytes.Equal(here, n.text) {
+		if n.fold && strings.EqualFold(here, n.text) || here[0] == n.text[0] && here == n.text {
 			return at
 		}
 	}
 	return -1
 }
 
-func (c clause) in(data []byte) bool {
+func (c clause) in(data string) bool {
 	return slices.ContainsFunc(c, func(n needle) bool { return n.index(data) >= 0 })
 }
 

@@ -1,7 +1,7 @@
 // Package search finds the lines that match a regular expression, in two passes.
 //
 //	pattern, err := search.Compile(`func \w+Handler`)
-//	if verdict, err := pattern.Sift(file); verdict == search.Maybe {
+//	if verdict, err := pattern.Sift(ctx, file, nil); verdict == search.Maybe {
 //		hits := pattern.Lines(passage, limit)
 //	}
 //
@@ -13,6 +13,7 @@ package search
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"regexp"
@@ -50,7 +51,7 @@ func Compile(expr string) (*Pattern, error) {
 	}
 	p.needs = required(tree)
 	for _, n := range slices.Concat(p.needs...) {
-		p.nonASCII = p.nonASCII || utf8.RuneCount(n.text) != len(n.text)
+		p.nonASCII = p.nonASCII || !text.IsASCII(n.text)
 	}
 	return p, nil
 }
@@ -70,10 +71,14 @@ const blockSize = 256 << 10
 var blocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
 
 // Sift tells whether a file can hold a match, reading no more of it than it must.
-func (p *Pattern) Sift(r io.Reader) (Verdict, error) {
+// If it can, and all of it was read at once, a copy is left in whole, unless that is nil.
+func (p *Pattern) Sift(ctx context.Context, r io.Reader, whole *[]byte) (Verdict, error) {
 	block := blocks.Get().(*[blockSize]byte)
 	defer blocks.Put(block)
 	for kept, first := 0, true; ; first = false {
+		if err := ctx.Err(); err != nil {
+			return No, err
+		}
 		n, err := io.ReadFull(r, block[kept:])
 		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return No, err
@@ -85,7 +90,10 @@ func (p *Pattern) Sift(r io.Reader) (Verdict, error) {
 		if !last {
 			data = data[:bytes.LastIndexByte(data, '\n')+1]
 		}
-		if !last && len(data) == 0 || first && isWide(data) || p.mayMatch(data) {
+		if !last && len(data) == 0 || first && isWide(data) || p.mayMatch(text.InPlace(data)) {
+			if first && last && whole != nil {
+				*whole = bytes.Clone(data)
+			}
 			return Maybe, nil
 		}
 		if last {
@@ -100,9 +108,9 @@ func isWide(head []byte) bool {
 	return bytes.HasPrefix(head, []byte{0xff, 0xfe}) || bytes.HasPrefix(head, []byte{0xfe, 0xff}) || bytes.HasPrefix(head, []byte{0, 0})
 }
 
-func (p *Pattern) mayMatch(data []byte) bool {
+func (p *Pattern) mayMatch(data string) bool {
 	const escape = 0x1b // shifts ISO-2022-JP
-	if len(p.needs) == 0 || p.nonASCII && (!utf8.Valid(data) || bytes.IndexByte(data, escape) >= 0) {
+	if len(p.needs) == 0 || p.nonASCII && (!utf8.ValidString(data) || strings.IndexByte(data, escape) >= 0) {
 		return true
 	}
 	for i := range p.needs[0] {
@@ -114,15 +122,15 @@ func (p *Pattern) mayMatch(data []byte) bool {
 }
 
 // candidates yields the start of each line that holds a needle and meets the other clauses.
-func (p *Pattern) candidates(n *needle, data []byte) func(yield func(int) bool) {
+func (p *Pattern) candidates(n *needle, data string) func(yield func(int) bool) {
 	return func(yield func(int) bool) {
 		for at := 0; at < len(data); {
 			i := n.index(data[at:])
 			if i < 0 {
 				return
 			}
-			start := at + bytes.LastIndexByte(data[at:at+i], '\n') + 1
-			line, _, _ := bytes.Cut(data[start:], []byte("\n"))
+			start := at + strings.LastIndexByte(data[at:at+i], '\n') + 1
+			line, _, _ := strings.Cut(data[start:], "\n")
 			if meets(line, p.needs[1:]) && !yield(start) {
 				return
 			}
@@ -131,7 +139,7 @@ func (p *Pattern) candidates(n *needle, data []byte) func(yield func(int) bool) 
 	}
 }
 
-func meets(line []byte, needs []clause) bool {
+func meets(line string, needs []clause) bool {
 	return !slices.ContainsFunc(needs, func(c clause) bool { return !c.in(line) })
 }
 
@@ -155,7 +163,7 @@ func (p *Pattern) Lines(passage excerpt.Passage, most int) []Hit {
 		number, counted = number+strings.Count(passage.Text[counted:start], "\n"), start
 		raw, _, _ := strings.Cut(passage.Text[start:], "\n")
 		line := passage.Slice(start, start+len(raw))
-		if len(line.Secrets) > 0 && !meets([]byte(line.Public()), p.needs) {
+		if len(line.Secrets) > 0 && !meets(line.Public(), p.needs) {
 			continue
 		}
 		shown := line.Redacted()
@@ -176,9 +184,8 @@ func (p *Pattern) lineStarts(content string) []int {
 		}
 		return starts
 	}
-	data := []byte(content)
 	for i := range p.needs[0] {
-		starts = slices.AppendSeq(starts, p.candidates(&p.needs[0][i], data))
+		starts = slices.AppendSeq(starts, p.candidates(&p.needs[0][i], content))
 	}
 	slices.Sort(starts)
 	return slices.Compact(starts)
@@ -203,7 +210,7 @@ func (h Hit) Around(size int) string {
 // Sparing wraps a scanner so that it skips a text in which Lines will find nothing.
 func (p *Pattern) Sparing(scan excerpt.Scanner) excerpt.Scanner {
 	return func(text string) []redact.Finding {
-		if !p.mayMatch([]byte(text)) {
+		if !p.mayMatch(text) {
 			return nil
 		}
 		return scan(text)
