@@ -69,7 +69,7 @@ func (r *Record) fields() map[json.Token]any {
 		"workspace_root": &r.WorkspaceRoot, "provider": &r.Provider, "recipe": &r.Recipe, "settings": &r.Settings,
 		"error": &r.Error, "failed_items": &r.FailedItems, "pruned": &r.Pruned, "inputs": &r.Inputs,
 		"files_read": &r.FilesRead, "redactions": &r.Redactions, "commands": &r.Commands, "changes": &r.Changes,
-		"failures": &r.Failures, "untried_items": &r.UntriedItems, "notes": &r.Notes,
+		"failures": &r.Failures, "untried_items": &r.UntriedItems, "notes": &r.Notes, "used": &r.Used,
 	}
 }
 

@@ -38,6 +38,7 @@ type Options struct {
 	Parent    string
 	Endpoint  pal.Endpoint
 	Recipe    Recipe
+	Used      []Recipe
 	Inputs    map[string]json.RawMessage
 	Settings  Settings
 	// Resumes lists the runs whose answered calls may be reused.
@@ -147,7 +148,7 @@ func (d *Door) begin(o Options) (err error) {
 	head := Record{
 		Version: formatVersion, ID: d.id, Timestamp: time.Now().UTC().Truncate(time.Second), Parent: o.Parent,
 		WorkspaceRoot: o.Workspace, Provider: o.Endpoint.Name, Recipe: o.Recipe, Settings: o.Settings,
-		Inputs: inputs,
+		Used: o.Used, Inputs: inputs,
 	}
 	if d.lock, d.journal, err = d.store.create(d.id); err != nil {
 		return err

@@ -25,6 +25,7 @@ type Record struct {
 	WorkspaceRoot string                     `json:"workspace_root"`
 	Provider      string                     `json:"provider"`
 	Recipe        Recipe                     `json:"recipe"`
+	Used          []Recipe                   `json:"used,omitempty"` // the sub-recipes, however deep
 	Settings      Settings                   `json:"settings"`
 	Error         string                     `json:"error,omitempty"`
 	FailedItems   int                        `json:"failed_items,omitempty"`

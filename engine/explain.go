@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
@@ -31,34 +30,22 @@ type Explanation struct {
 // Explain describes the recipe, and then each recipe that it uses, however deep.
 func (r *Recipe) Explain() []Explanation {
 	var all []Explanation
-	queue := []*syntax.Recipe{r.tree}
-	for i := 0; i < len(queue); i++ {
-		recipe := queue[i]
+	for i, recipe := range r.tree.WithUsed() {
 		e := Explanation{
 			Recipe: recipe.Name, Origin: recipe.Source.Origin, MayRead: recipe.Permissions.Read, MayWrite: recipe.Permissions.Write,
 			Reads: []string{}, Stages: []string{}, Runs: []string{}, Sends: []string{}, Uses: []string{},
 			Commits: i == 0 && recipe.Effects&syntax.Commits != 0,
 		}
 		e.addListings(recipe.Inputs)
-		walk(recipe.Steps, func(step *syntax.Step) {
+		syntax.Walk(recipe.Steps, func(step *syntax.Step) {
 			e.add(step)
 			if step.Action != nil && step.ID != "" && r.actions[step.Word].result == reflect.TypeFor[Diff]() {
 				e.Reads = append(e.Reads, step.Word+" (what the changed files held before)")
-			}
-			if step.Use != nil && !slices.Contains(queue, step.Use) {
-				queue = append(queue, step.Use)
 			}
 		})
 		all = append(all, e)
 	}
 	return all
-}
-
-func walk(steps []*syntax.Step, visit func(*syntax.Step)) {
-	for _, step := range steps {
-		visit(step)
-		walk(step.Steps, visit)
-	}
 }
 
 // addListings names the defaults that find files with no step, and with nothing typed.

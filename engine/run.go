@@ -118,11 +118,15 @@ func (r *run) prepare(ctx context.Context, view *sandbox.View) (fields, error) {
 }
 
 func (r *run) beginRecord(inputs fields, redactions []egress.Redaction) error {
-	source := r.tree.Source
-	sum := sha256.Sum256(source.Data)
-	task := Task{Name: r.tree.Name, Source: cmp.Or(source.Path, source.Origin), Parent: cmp.Or(r.options.Resume, r.options.Continue)}
+	var recipes []egress.Recipe
+	for _, recipe := range r.tree.WithUsed() {
+		sum := sha256.Sum256(recipe.Source.Data)
+		recipes = append(recipes, egress.Recipe{Name: recipe.Name, Source: recipe.Source.Place(), SHA256: hex.EncodeToString(sum[:])})
+	}
+	task := Task{Name: r.tree.Name, Source: r.tree.Source.Place(), Parent: cmp.Or(r.options.Resume, r.options.Continue)}
 	err := r.begin(task, egress.Options{
-		Recipe:   egress.Recipe{SHA256: hex.EncodeToString(sum[:])},
+		Recipe:   recipes[0],
+		Used:     recipes[1:],
 		Settings: egress.Settings{StartedAt: r.startedAt, Continues: r.options.Continue},
 		Inputs:   encoded(inputs),
 		Resumes:  r.earlier.runs,

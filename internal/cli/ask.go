@@ -46,7 +46,7 @@ its last conversation and changes, and the earlier files, check and provider sta
 			if err != nil {
 				return err
 			}
-			return a.execute(command.Context(), where, a.preloaded.recipe, flags)
+			return a.execute(command.Context(), where, a.recipeToRun(where, flags), flags)
 		},
 	}
 	addContinueFlag(command, &continueRun)

@@ -121,10 +121,11 @@ func (p place) checkRecipe(ref string) (warnings, err error) {
 		return nil, err
 	}
 	all := []catalog.Found{found}
-	recipe, err := p.loadNoting(found, func(used catalog.Found) {
+	recipe, err := p.loadThrough(found, func(used catalog.Found) catalog.Found {
 		if !slices.ContainsFunc(all, func(known catalog.Found) bool { return known.Path == used.Path }) {
 			all = append(all, used)
 		}
+		return used
 	})
 	mistakes := fault.All(err)
 	var doubts fault.List

@@ -14,17 +14,17 @@ import (
 
 // load checks a recipe and those that it uses.
 func (p place) load(found catalog.Found) (*engine.Recipe, error) {
-	return p.loadNoting(found, func(catalog.Found) {})
+	return p.loadThrough(found, func(used catalog.Found) catalog.Found { return used })
 }
 
-// loadNoting is load, and tells note of each recipe that is used.
-func (p place) loadNoting(found catalog.Found, note func(used catalog.Found)) (*engine.Recipe, error) {
+// loadThrough is load, and passes each recipe that is used through filter.
+func (p place) loadThrough(found catalog.Found, filter func(used catalog.Found) catalog.Found) (*engine.Recipe, error) {
 	return engine.Load(sourceOf(found), engine.LoadOptions{
 		Actions: steps.All(),
 		Use: func(caller engine.Source, ref string) (engine.Source, error) {
 			used, err := p.catalog().Use(catalog.Found{Name: caller.Name, Source: caller.Origin, Path: caller.Path, Data: caller.Data}, ref)
 			if err == nil {
-				note(used)
+				used = filter(used)
 			}
 			return sourceOf(used), err
 		},

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 
 	"github.com/spf13/cobra"
@@ -41,7 +39,7 @@ given anew, and --set changes an input. Without RUN, the latest such run in this
 				return err
 			}
 			a.term().Status(engine.LevelNormal, "resuming run "+record.ID+" of "+record.Recipe.Name)
-			if fmt.Sprintf("%x", sha256.Sum256(found.Data)) != record.Recipe.SHA256 {
+			if found.Digest() != record.Recipe.SHA256 {
 				a.term().Warn(found.Source + " has changed since that run, and runs as it is now")
 			}
 			flags.repeat(record)
@@ -53,21 +51,20 @@ given anew, and --set changes an input. Without RUN, the latest such run in this
 	return command
 }
 
-func recipeOf(where place, record *egress.Record) (catalog.Found, *engine.Recipe, error) {
-	if record.Recipe.Source != catalog.BuiltIn {
-		found, recipe, err := where.find(record.Recipe.Source)
-		if errors.Is(err, fs.ErrNotExist) {
-			err = fault.New(fault.Usage, "run %s can't be resumed: its recipe %s is gone", record.ID, record.Recipe.Source).
-				WithHint("put the recipe back, or name another run")
-		}
-		return found, recipe, err
+func recipeOf(where place, record *egress.Record) (found catalog.Found, _ *engine.Recipe, err error) {
+	if record.Recipe.Source == catalog.BuiltIn {
+		found, err = catalog.Builtin(record.Recipe.Name)
+	} else {
+		found, err = where.catalog().Find(record.Recipe.Source)
 	}
-	found, err := catalog.BuiltinAsRun(record.Recipe.Name, record.Recipe.SHA256)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fault.New(fault.Usage, "run %s can't be resumed: its recipe %s is gone", record.ID, record.Recipe.Source).
+			WithHint("put the recipe back, or name another run")
+	}
 	if err != nil {
 		return found, nil, err
 	}
-	recipe, err := where.load(found)
-	return found, recipe, err
+	return where.loadToResume(found, record)
 }
 
 // repeat takes from a record the choices that weren't made anew.

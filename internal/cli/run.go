@@ -39,7 +39,7 @@ Each input is a flag, and the value - reads standard input. "b3ubot run RECIPE -
 				a.term().Status(engine.LevelNormal, "recipe "+found.Name+" ("+found.Source+")")
 			}
 			a.term().Warnings(slices.DeleteFunc(fault.All(a.preloaded.recipe.Warnings), func(w *fault.Error) bool { return w.Advice }))
-			return a.execute(command.Context(), where, a.preloaded.recipe, flags)
+			return a.execute(command.Context(), where, a.recipeToRun(where, flags), flags)
 		},
 	}
 	a.addRunFlags(command, flags)

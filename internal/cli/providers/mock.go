@@ -8,13 +8,15 @@ import (
 	"io/fs"
 	"os"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/internal/cli/providers/canned"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/yamlx"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/mock"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const mockHint = "give --mock a YAML file with a list of replies, or a run's record from the trail"
@@ -53,15 +55,26 @@ func readScript(file string) (pal.Provider, error) {
 	return mock.New(script.Replies), nil
 }
 
-// record is what a replay needs of a run's record, which may be far larger than YAML may be.
-type record struct {
+// Record is what a replay needs of a run's record, which may be far larger than YAML may be.
+type Record struct {
 	Version int               `json:"version"`
 	Outcome string            `json:"outcome"`
+	Recipe  egress.Recipe     `json:"recipe"`
+	Used    []egress.Recipe   `json:"used"`
 	Calls   []canned.Exchange `json:"calls"`
 }
 
+// Replayed gives the record that a choice replays, or nil. What is wrong with the file is for [Open] to say.
+func Replayed(c Choice) *Record {
+	if c.MockFile == "" {
+		return nil
+	}
+	found, _ := readRecord(c.MockFile)
+	return found
+}
+
 // readRecord gives nil for a file that isn't a record.
-func readRecord(file string) (*record, error) {
+func readRecord(file string) (*Record, error) {
 	f, err := openRegular(file)
 	if err != nil {
 		return nil, err
@@ -73,7 +86,7 @@ func readRecord(file string) (*record, error) {
 	if start := bytes.TrimSpace(head.Bytes()); !bytes.HasPrefix(start, []byte("{")) || !bytes.Contains(start, []byte(`"version"`)) {
 		return nil, nil
 	}
-	var found record
+	var found Record
 	err = json.NewDecoder(io.MultiReader(&head, text)).Decode(&found)
 	switch {
 	case found.Version > 1:
@@ -101,7 +114,7 @@ func openRegular(file string) (*os.File, error) {
 	return f, nil
 }
 
-func (r *record) replay(file string) (pal.Provider, error) {
+func (r *Record) replay(file string) (pal.Provider, error) {
 	var answered []canned.Exchange
 	for _, call := range r.Calls {
 		if call.Response.Stop != "" && len(call.Context) > 0 {

@@ -12,6 +12,7 @@ import (
 
 // Exchange is an answered call, as a run's record holds it.
 type Exchange struct {
+	Step     string       `json:"step"`
 	System   string       `json:"system"`
 	Context  []pal.Entry  `json:"sent_context"`
 	Response pal.Response `json:"response"`
