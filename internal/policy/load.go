@@ -120,7 +120,8 @@ func load(dir, shown string) (*File, error) {
 	if err != nil {
 		mistakes := fault.All(err)
 		for _, mistake := range mistakes {
-			mistake.Fatal, mistake.Cause = true, nil // a missing policy must not pass for a missing workspace file
+			mistake.Fatal = true
+			mistake.Cause = nil // a missing policy must not pass for a missing workspace file
 		}
 		return nil, mistakes
 	}
