@@ -5,7 +5,6 @@ import (
 	"context"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -54,9 +53,7 @@ func (x *expansion) takeExcludes(patterns []string) (includes []string, err erro
 			includes = append(includes, pattern)
 			continue
 		}
-		if rel, err := filepath.Rel(x.view.w.opts.Root, excluded); err == nil {
-			excluded = "./" + rel
-		}
+		excluded = x.view.w.fromRoot(excluded)
 		if err := glob.Check(excluded); err != nil {
 			return nil, err
 		}
@@ -65,18 +62,25 @@ func (x *expansion) takeExcludes(patterns []string) (includes []string, err erro
 	return includes, nil
 }
 
+// fromRoot makes an absolute pattern relative, in a form that matches only at the top.
+func (w *Workspace) fromRoot(pattern string) string {
+	if rel, err := filepath.Rel(w.opts.Root, pattern); err == nil {
+		return "./" + filepath.ToSlash(rel)
+	}
+	return pattern
+}
+
 func (v *View) exists(path string) bool {
 	target, err := v.pass(path, gate.Request{})
 	return err == nil && target.Type != gate.Missing
 }
 
-func (x *expansion) excluded(rel string) bool {
-	return slices.ContainsFunc(x.excludes, func(exclude string) bool { return glob.Covers(exclude, rel) })
-}
+func (x *expansion) excluded(rel string) bool { return glob.AnyCovers(x.excludes, rel) }
 
 func (x *expansion) take(file gate.Target) {
 	if !x.taken[file.Path] {
-		x.taken[file.Path], x.files = true, append(x.files, file.Typed)
+		x.taken[file.Path] = true
+		x.files = append(x.files, file.Typed)
 	}
 }
 

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -84,7 +83,7 @@ func (w *Workspace) matching(files []saved.File, patterns []string, run string) 
 	if len(patterns) == 0 {
 		return files, nil
 	}
-	matches, err := pathMatcher(w.fromRoot(patterns))
+	matches, err := w.pathMatcher(patterns)
 	if err != nil {
 		return nil, err
 	}
@@ -101,22 +100,12 @@ func (w *Workspace) matching(files []saved.File, patterns []string, run string) 
 	return picked, nil
 }
 
-// fromRoot makes the absolute ones among patterns relative.
-func (w *Workspace) fromRoot(patterns []string) []string {
-	relative := slices.Clone(patterns)
-	for i, pattern := range patterns {
-		if rel, err := filepath.Rel(w.opts.Root, pattern); err == nil {
-			relative[i] = filepath.ToSlash(rel)
-		}
-	}
-	return relative
-}
-
 // pathMatcher takes globs from the root. If all of them exclude, every other path matches.
-func pathMatcher(patterns []string) (func(rel string) bool, error) {
+func (w *Workspace) pathMatcher(patterns []string) (func(rel string) bool, error) {
 	var wanted, unwanted []string
 	for _, pattern := range patterns {
 		body, negated := strings.CutPrefix(pattern, "!")
+		body = w.fromRoot(body)
 		if err := glob.Check(body); err != nil {
 			return nil, fault.New(fault.Usage, "%q is not a path or a glob: %w", pattern, err).WithHint("write it as in src/api or 'src/**/*.go'")
 		}
@@ -127,8 +116,7 @@ func pathMatcher(patterns []string) (func(rel string) bool, error) {
 		}
 	}
 	return func(rel string) bool {
-		covers := func(pattern string) bool { return glob.Covers(pattern, rel) }
-		return (len(wanted) == 0 || slices.ContainsFunc(wanted, covers)) && !slices.ContainsFunc(unwanted, covers)
+		return (len(wanted) == 0 || glob.AnyCovers(wanted, rel)) && !glob.AnyCovers(unwanted, rel)
 	}, nil
 }
 

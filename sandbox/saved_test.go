@@ -41,6 +41,15 @@ func TestApplyUndoAndRedo(t *testing.T) {
 	require.Equal(t, before, p.tree())
 }
 
+func TestAnAbsolutePathIsExcludedFromAnApply(t *testing.T) {
+	p := newProject(t, nil)
+	p.propose("r", "a", "1\n", "b", "2\n", "sub/a", "3\n")
+	w := p.run("apply")
+	_, err := w.RestagePart("r", Part{Paths: []string{"!" + filepath.Join(w.Root(), "a")}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"b", "sub/a"}, w.View().Changed())
+}
+
 func TestApplyInParts(t *testing.T) {
 	p := newProject(t, nil)
 	p.propose("r", "a", "a\n", "b", "b\n")

@@ -58,6 +58,22 @@ func Covers(glob, rel string) bool {
 	return glob == "."
 }
 
+// AnyCovers reports whether one of the globs [Covers] rel.
+func AnyCovers(globs []string, rel string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return Covers(glob, rel) })
+}
+
+// Inside reports whether a clean path is dir or lies beneath it. Both are literal, and may be absolute.
+func Inside(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// InsideAny reports whether a path is [Inside] one of dirs.
+func InsideAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Inside(path, dir) })
+}
+
 // spelledOut escapes the parts of a glob that are names in rel, so that app/[id]/*.tsx covers what is in the folder [id].
 func spelledOut(glob, rel string) string {
 	if !strings.ContainsAny(glob, "[{") || !strings.ContainsAny(rel, "[{") {
