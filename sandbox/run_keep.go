@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"io/fs"
 	"path"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/mirror"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/results"
 	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
+	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
 	"github.com/b3ubot/b3ubot/sandbox/internal/stage"
 )
 
@@ -27,7 +27,7 @@ func (v *View) keeper(patterns []string) (func(rel string) bool, error) {
 		}
 		body, negated := strings.CutPrefix(pattern, "!")
 		clean := glob.Clean(body)
-		if glob.Check(body) != nil || path.IsAbs(body) || strings.HasPrefix(clean+"/", "../") {
+		if glob.Check(body) != nil || path.IsAbs(body) || glob.Inside(clean, "..") {
 			return nil, fault.New(fault.Usage, "keep: %q is not a glob inside the workspace", pattern).
 				WithHint("write it from the workspace's root, such as src/**/*.go")
 		}
@@ -41,8 +41,7 @@ func (v *View) keeper(patterns []string) (func(rel string) bool, error) {
 		return nil, nil
 	}
 	return func(rel string) bool {
-		covers := func(pattern string) bool { return glob.Covers(pattern, rel) }
-		return (files[rel] || slices.ContainsFunc(wanted, covers)) && !slices.ContainsFunc(unwanted, covers)
+		return (files[rel] || glob.AnyCovers(wanted, rel)) && !glob.AnyCovers(unwanted, rel)
 	}, nil
 }
 
@@ -66,17 +65,22 @@ func (v *View) differences(files []mirror.File) ([]results.Kept, error) {
 		if err != nil {
 			return nil, err
 		}
-		kept := results.Kept{Path: file.Path, BeforeSHA256: before.SHA256(), Deleted: file.Deleted}
+		kept := results.Kept{Path: saved.Path(file.Path), BeforeSHA256: before.SHA256(), Deleted: file.Deleted}
 		if file.Deleted {
 			deleted = append(deleted, kept)
 			continue
 		}
-		kept.Data, kept.Mode = file.Data, keptMode(before, file.Mode)
-		if !before.Exists || before.Mode != kept.Mode || !bytes.Equal(before.Data, kept.Data) {
+		kept.Data = file.Data
+		kept.Mode = keptMode(before, file.Mode)
+		if !before.Equal(stateAfter(kept)) {
 			written = append(written, kept)
 		}
 	}
 	return append(deleted, written...), nil
+}
+
+func stateAfter(file results.Kept) stage.State {
+	return stage.State{Exists: !file.Deleted, Data: file.Data, Mode: file.Mode}
 }
 
 // keptMode takes from a command only whether a file is executable, as git does.
@@ -97,7 +101,7 @@ func keptMode(before stage.State, mode fs.FileMode) fs.FileMode {
 // keptStillApplies reports whether the files that a saved result changed are as that command found them.
 func (v *View) keptStillApplies(kept []results.Kept) bool {
 	return !slices.ContainsFunc(kept, func(file results.Kept) bool {
-		now, err := v.stateAt(file.Path)
+		now, err := v.stateAt(string(file.Path))
 		return err != nil || now.SHA256() != file.BeforeSHA256
 	})
 }
@@ -109,8 +113,7 @@ func (v *View) stageKept(kept []results.Kept) error {
 	}
 	fork := v.Fork()
 	for _, file := range kept {
-		state := stage.State{Exists: !file.Deleted, Data: file.Data, Mode: file.Mode}
-		if err := fork.stageRaw(stage.Entry{Path: file.Path, State: state}); err != nil {
+		if err := fork.stageRaw(stage.Entry{Path: string(file.Path), State: stateAfter(file)}); err != nil {
 			return err
 		}
 	}

@@ -2,9 +2,8 @@ package sandbox
 
 import (
 	"context"
-	"regexp"
-	"sync"
 
+	"github.com/b3ubot/b3ubot/internal/lazy"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/results"
 )
@@ -49,7 +48,7 @@ func stillHolds(saved *results.Result, c Command, now results.Result) bool {
 	return c.Scope == "" || saved.Superseded && !c.Retry
 }
 
-var durations = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d+(\.\d+)? ?(ms|s|secs?|seconds?)\b`) })
+var durations = lazy.Regexp(`\b\d+(\.\d+)? ?(ms|s|secs?|seconds?)\b`)
 
 // standsFor says that an old result is given in place of its rerun, because only
 // the very same output finds the answer to a request that quoted it.

@@ -1,10 +1,7 @@
 package sandbox
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -36,6 +33,9 @@ func (w *Workspace) walkForCommands(ctx context.Context) (*mirror.Tree, error) {
 	return tree, nil
 }
 
+// Reveals tells whether the user's config lists a Secret path under commands.reveal.
+func (w *Workspace) Reveals(path string) bool { return slices.Contains(w.listedToReveal(), path) }
+
 // listedToReveal gives the entries of commands.reveal that are Secret paths in this workspace.
 func (w *Workspace) listedToReveal() (listed []string) {
 	for _, entry := range w.config.Commands.Reveal {
@@ -64,7 +64,8 @@ func (w *Workspace) relativeToRoot(abs string) (rel string, inside bool) {
 func (w *Workspace) isHistory(rel string) bool {
 	for ; rel != "."; rel = path.Dir(rel) {
 		_, err := os.Lstat(filepath.Join(w.opts.Root, rel, "HEAD"))
-		if err == nil && w.gate.Revealable(rel) || glob.Fold(path.Base(rel)) == ".git" {
+		isRenamed := err == nil && w.gate.Revealable(rel) // as --separate-git-dir makes one
+		if isRenamed || glob.Fold(path.Base(rel)) == ".git" {
 			return true
 		}
 	}
@@ -95,7 +96,7 @@ func (v *View) hidesFromCommands(rel string, isDir bool) (bool, error) {
 func (v *View) reveals(rel string, isDir bool) bool {
 	return slices.ContainsFunc(v.w.commands.revealed, func(listed string) bool {
 		onTheWay := isDir && strings.HasPrefix(listed, rel+"/")
-		if !onTheWay && !strings.HasPrefix(rel+"/", listed+"/") {
+		if !onTheWay && !glob.Inside(rel, listed) {
 			return false
 		}
 		// The history holds the files that a recipe's permissions leave out.
@@ -143,35 +144,10 @@ func (w *Workspace) watchRevealed(tree *mirror.Tree) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-func (w *Workspace) configPath() string {
-	return cmp.Or(w.config.Path, filepath.Join(w.opts.Home, "config.yaml"))
-}
-
-// whyHidden gives the reason that commands don't see a path, and the remedy.
-func (w *Workspace) whyHidden(rel string) (reason, remedy string) {
-	info, err := w.root.Lstat(rel)
-	isDir := err == nil && info.IsDir()
-	hidden := rel + " is hidden from commands"
-	if hiding, _ := w.gate.HiddenIfRevealed(rel, isDir, nil); hiding == gate.Denied {
-		return hidden + " by policy", "leave out the tests that need it, or change the policy"
-	}
-	switch {
-	case err == nil && info.Mode()&(fs.ModeSocket|fs.ModeNamedPipe|fs.ModeDevice) != 0:
-		return hidden + ", as is every socket, pipe and device", "have the check start a server of its own"
-	case w.isHistory(rel) && w.historyRule() != "":
-		return hidden + ", and can't be revealed while policy hides files: " + w.historyRule(), "use a check that doesn't need git's history"
-	case w.gate.Revealable(rel) && !slices.Contains(w.listedToReveal(), rel):
-		return hidden, fmt.Sprintf("if the check may see it, list %s under commands.reveal in %s", filepath.Join(w.opts.Root, rel), w.configPath())
-	}
-	return hidden + ", by the recipe's permissions or as a hard link to a hidden file", "let the recipe's permissions read it, or make it a file of its own"
-}
-
 // exceptRevealed drops a command's changes to revealed files, as when git refreshes its index. The gate would refuse the step for them.
 func exceptRevealed(keep func(rel string) bool, revealed []string) func(rel string) bool {
 	if keep == nil {
 		return nil
 	}
-	return func(rel string) bool {
-		return keep(rel) && !slices.ContainsFunc(revealed, func(listed string) bool { return strings.HasPrefix(rel+"/", listed+"/") })
-	}
+	return func(rel string) bool { return keep(rel) && !glob.InsideAny(rel, revealed) }
 }

@@ -86,7 +86,7 @@ func (w *Workspace) runner(ctx context.Context) (*confine.Runner, error) {
 func (w *Workspace) checkPassedVariables() error {
 	for _, name := range w.config.Commands.Env {
 		value := os.Getenv(name)
-		if slices.ContainsFunc(w.opts.Secrets, func(key string) bool { return key != "" && value == key }) {
+		if value != "" && slices.Contains(w.opts.Secrets, value) {
 			return fault.New(fault.Usage, "commands.env lists %s, which holds the provider's key", name).
 				WithHint("remove it from commands.env in %s; a command has no network to use it on", w.config.Path).AsFatal()
 		}

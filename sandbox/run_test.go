@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -139,6 +140,22 @@ func TestRunCapsAndRedactsOutput(t *testing.T) {
 	}
 	f.write(".b3ubot/policy.yaml", "on_secret: refuse")
 	f.refused(f.open(), runLine("cat notes"), fault.Refused, "secret")
+}
+
+func TestAReusedResultKeepsANameThatIsNotUTF8(t *testing.T) {
+	const name = "caf\xe9.txt"
+	f := runSetUp(t, runKind{})
+	if err := os.WriteFile(filepath.Join(f.other, name), nil, 0o600); err != nil {
+		t.Skip("this disk takes no such name")
+	}
+	c := runLine(`echo new > "$1"`, name)
+	c.Keep = []string{"*.txt"}
+	f.run(f.open(), c)
+
+	f.opts.RunID, f.opts.Resumes = "second", []string{"first"}
+	v := f.open()
+	require.True(t, f.run(v, c).Reused)
+	assert.Equal(t, []string{name}, v.Changed())
 }
 
 func TestRunReusesResultsWhenResumed(t *testing.T) {

@@ -57,6 +57,14 @@ func (v *View) prepareJob(ctx context.Context, job *confine.Job, c Command) (res
 	return results.Result{Key: fmt.Sprintf("%x", sha256.Sum256(text)), Scope: c.Scope, Files: *s.stamp}, nil
 }
 
+// HiddenFromCommands is [CommandResult.Hidden], found without running anything.
+func (w *Workspace) HiddenFromCommands(ctx context.Context) ([]string, error) {
+	w.commands.mu.Lock()
+	defer w.commands.mu.Unlock()
+	_, err := w.top.commandView(ctx)
+	return w.commands.hidden, err
+}
+
 // commandView walks the workspace once, and narrows that in memory for each set of permissions.
 func (v *View) commandView(ctx context.Context) (*commandView, error) {
 	state := &v.w.commands

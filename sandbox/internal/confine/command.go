@@ -25,20 +25,20 @@ type command struct {
 	scratch *scratchDir
 	tools   *toolchain.Set
 	cache   string
-	turns   places // nil if it needn't wait
-	self    bool   // it is the self-check's probe
+	turns   semaphore // nil if it needn't wait
+	self    bool      // it is the self-check's probe
 }
 
 func (c *command) run(ctx context.Context) (Result, error) {
 	if err := c.checkProgram(); err != nil {
 		return Result{}, err
 	}
-	v, err := c.prepare(ctx)
+	workspace, err := c.prepare(ctx)
 	if err != nil {
 		c.scratch.damaged = true
 		return Result{}, err
 	}
-	spec, viewDir := c.spec(v)
+	spec, viewDir := c.spec(workspace)
 	if err := c.fillHome(viewDir); err != nil {
 		return Result{}, err
 	}
@@ -50,13 +50,13 @@ func (c *command) run(ctx context.Context) (Result, error) {
 		Refused:  exit.Refused,
 		Noise:    "Picked up JAVA_TOOL_OPTIONS: " + javaOptions(c.home().At, c.temp().At) + "\n",
 	}
-	if copied, ok := v.(*mirror.Copy); ok && !exit.NoHardLinks {
+	if copied, ok := workspace.(*mirror.Copy); ok && !exit.NoHardLinks {
 		copied.ForceScan()
 	}
 	if err = errors.Join(err, c.calledHidden()); err != nil {
 		c.Keep = nil // nothing is kept, but the mirror must still be cleaned
 	}
-	kept, collectErr := v.Collect(c.Keep)
+	kept, collectErr := workspace.Collect(c.Keep)
 	result.Kept = kept
 	c.scratch.damaged = collectErr != nil
 	return result, errors.Join(err, collectErr)
@@ -82,11 +82,11 @@ func (c *command) prepare(ctx context.Context) (mirror.Mirror, error) {
 	if err := c.placeStubs(); err != nil {
 		return nil, err
 	}
-	v, err := c.scratch.mirror(c.Tree, c.copied, c.kind != jail.Namespaces)
+	workspace, err := c.scratch.mirror(c.Tree, c.copied, c.kind != jail.Namespaces)
 	if err != nil {
 		return nil, err
 	}
-	return v, v.Show(ctx, c.Staged)
+	return workspace, workspace.Show(ctx, c.Staged)
 }
 
 // mount pairs a folder with the path that the command knows it by. Only namespaces can move one.
@@ -101,7 +101,7 @@ func (c *command) home() jail.Mount  { return c.mount(c.scratch.path(homeFolder)
 func (c *command) temp() jail.Mount  { return c.mount(c.scratch.path(tempFolder), "/b3ubot/tmp") }
 func (c *command) stubs() jail.Mount { return c.mount(c.scratch.path(stubFolder), "/b3ubot/stubs") }
 
-func (c *command) spec(v mirror.Mirror) (spec *jail.Spec, viewDir string) {
+func (c *command) spec(workspace mirror.Mirror) (spec *jail.Spec, viewDir string) {
 	home := c.home()
 	cache := c.mount(c.cache, "/b3ubot/cache")
 	spec = &jail.Spec{
@@ -114,11 +114,11 @@ func (c *command) spec(v mirror.Mirror) (spec *jail.Spec, viewDir string) {
 		Write:    []jail.Mount{c.temp(), c.mount(c.temp().From, "/tmp"), home, cache},
 	}
 	viewDir = c.Tree.Root
-	switch v := v.(type) {
+	switch workspace := workspace.(type) {
 	case *mirror.Layers:
-		spec.Overlay = jail.Overlay{Lower: v.Lower(), Upper: c.scratch.path(upperFolder), Work: c.scratch.path(workFolder), At: viewDir}
+		spec.Overlay = jail.Overlay{Lower: workspace.Lower(), Upper: c.scratch.path(upperFolder), Work: c.scratch.path(workFolder), At: viewDir}
 	case *mirror.Copy:
-		copied := c.mount(v.Dir(), viewDir)
+		copied := c.mount(workspace.Dir(), viewDir)
 		spec.Write = append(spec.Write, copied)
 		viewDir = copied.At
 	}

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/b3ubot/b3ubot/internal/glob"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/diagnose"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/jail"
-	"github.com/b3ubot/b3ubot/sandbox/internal/confine/toolchain"
 )
 
 // Describe says how a job was confined, for a diagnosis of its failure.
@@ -23,10 +23,10 @@ func (r *Runner) Describe(job Job, ended Result) diagnose.Failure {
 		UserHome:    r.opts.Getenv("HOME"),
 		PrivateHome: ended.Home,
 		Hidden:      job.Tree.Hidden(),
-		Readable:    func(path string) bool { return tools.Allows(path) || toolchain.Inside(path, r.scratch) },
+		Readable:    func(path string) bool { return tools.Allows(path) || glob.Inside(path, r.scratch) },
 		IsSecret: func(path string) bool {
 			isSecretName := func(name string) bool { return r.opts.IsSecret(name, false) }
-			return toolchain.Inside(path, r.opts.Home) || slices.ContainsFunc(strings.Split(path, "/"), isSecretName)
+			return glob.Inside(path, r.opts.Home) || slices.ContainsFunc(strings.Split(path, "/"), isSecretName)
 		},
 		SharedSystem:   r.kind != jail.Namespaces,
 		LoopbackClosed: r.kind == jail.Seatbelt && !r.opts.Loopback,

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/b3ubot/b3ubot/sandbox/internal/confine/toolchain"
+	"github.com/b3ubot/b3ubot/internal/glob"
 )
 
 // gitConfig lets a test commit in a repository of its own, without telling it who the user is.
@@ -21,9 +21,9 @@ func (c *command) fillHome(viewDir string) error {
 	home := c.scratch.path(homeFolder)
 	links, files := c.tools.Poetry.At(viewDir)
 	files[".gitconfig"] = gitConfig
-	var made []string
+	var made []string // nothing is made through one of these links, and so in the user's real folder
 	for _, link := range slices.Concat(c.tools.HomeLinks, links) {
-		if isBeneath(link.Path, made) {
+		if glob.InsideAny(link.Path, made) {
 			continue
 		}
 		path := filepath.Join(home, link.Path)
@@ -34,7 +34,7 @@ func (c *command) fillHome(viewDir string) error {
 		}
 	}
 	for name, content := range files {
-		if isBeneath(name, made) {
+		if glob.InsideAny(name, made) {
 			continue
 		}
 		path := filepath.Join(home, name)
@@ -43,11 +43,6 @@ func (c *command) fillHome(viewDir string) error {
 		}
 	}
 	return nil
-}
-
-// isBeneath keeps anything from being made through a link, and so in the user's real folder.
-func isBeneath(rel string, links []string) bool {
-	return slices.ContainsFunc(links, func(link string) bool { return toolchain.Inside(rel, link) })
 }
 
 // javaOptions move Java's home and temporary folders, which it takes from the system and not from HOME and TMPDIR.

@@ -28,25 +28,25 @@ type Runner struct {
 	copied     atomic.Bool // no overlay can be had
 	passedOver []string    // why each stronger kind failed its self-check
 
-	turns    places // for running programs
-	overlays places // for commands that have a scratch folder with an overlay
-	copies   places // or with a copy
+	turns    semaphore // for running programs
+	overlays semaphore // for commands that have a scratch folder with an overlay
+	copies   semaphore // or with a copy
 
 	mu    sync.Mutex
 	idle  []*scratchDir
 	tools *toolchain.Set
 }
 
-// places holds one value for each that is taken. A nil one has no limit.
-type places chan struct{}
+// semaphore holds one value for each place that is taken. A nil one has no limit.
+type semaphore chan struct{}
 
-func (p places) take(ctx context.Context) (leave func(), err error) {
-	if p == nil {
+func (s semaphore) take(ctx context.Context) (leave func(), err error) {
+	if s == nil {
 		return func() {}, nil
 	}
 	select {
-	case p <- struct{}{}:
-		return func() { <-p }, nil
+	case s <- struct{}{}:
+		return func() { <-s }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -59,7 +59,7 @@ func Open(ctx context.Context, opts Options) (*Runner, error) {
 			WithHint("name a project's folder with --workspace").AsFatal()
 	}
 	cores := runtime.GOMAXPROCS(0)
-	r := &Runner{opts: opts, turns: make(places, cores), overlays: make(places, 2*cores), copies: make(places, cores)}
+	r := &Runner{opts: opts, turns: make(semaphore, cores), overlays: make(semaphore, 2*cores), copies: make(semaphore, cores)}
 	for _, dir := range scratchFolders(opts) {
 		sweep(dir)
 	}
@@ -135,7 +135,7 @@ func (r *Runner) runInScratchDir(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	tools := r.toolchains(job.Tree)
-	s, err := r.take()
+	s, err := r.takeScratchDir()
 	if err != nil {
 		return Result{}, err
 	}
@@ -150,8 +150,8 @@ func (r *Runner) runInScratchDir(ctx context.Context, job Job) (Result, error) {
 	return result, err
 }
 
-// take prefers the scratchDir that was used last, whose mirror is the most likely to be up to date.
-func (r *Runner) take() (*scratchDir, error) {
+// takeScratchDir prefers the one that was used last, whose mirror is the most likely to be up to date.
+func (r *Runner) takeScratchDir() (*scratchDir, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	last := len(r.idle) - 1

@@ -86,8 +86,8 @@ func lock(dir string) (*os.File, error) {
 func (s *scratchDir) path(name string) string { return filepath.Join(s.dir, name) }
 
 func (s *scratchDir) close() error {
-	for _, v := range s.mirrors {
-		v.Close()
+	for _, cached := range s.mirrors {
+		cached.Close()
 	}
 	return errors.Join(mirror.Remove(s.dir), s.lock.Close())
 }

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/b3ubot/b3ubot/internal/glob"
+	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/jail"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/mirror"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/toolchain"
@@ -32,8 +34,7 @@ func (r *Runner) choose(ctx context.Context) error {
 		if err == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		reason, _, _ := strings.Cut(err.Error(), "\n")
-		r.passedOver = append(r.passedOver, fmt.Sprintf("%s: %s", kind, reason))
+		r.passedOver = append(r.passedOver, fmt.Sprintf("%s: %s", kind, text.FirstLine(err.Error())))
 	}
 	return unavailable(strings.Join(r.passedOver, "; "), remedyFor(runtime.GOOS))
 }
@@ -53,7 +54,7 @@ func (r *Runner) chooseView(ctx context.Context, system *toolchain.Set) error {
 
 // selfCheck confines a probe just as it would a command, in a small workspace of its own.
 func (r *Runner) selfCheck(ctx context.Context, system *toolchain.Set, scratch string, copied bool) (err error) {
-	if !copied && toolchain.Inside(scratch, r.opts.Root) {
+	if !copied && glob.Inside(scratch, r.opts.Root) {
 		return errors.New("an overlay's layers can't lie in the workspace")
 	}
 	r.copied.Store(copied)

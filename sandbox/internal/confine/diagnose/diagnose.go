@@ -8,10 +8,11 @@
 package diagnose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // Failure is a command that exited with an error, and how it was confined. Paths are absolute, unless said otherwise.
@@ -52,8 +53,7 @@ const mostLines = 2000
 
 // Find gives the cause that the latest line points to.
 func Find(f Failure) *Cause {
-	lines := strings.Split(strings.TrimSpace(f.Output), "\n")
-	lines = lines[max(0, len(lines)-mostLines):]
+	lines := strings.Split(text.LastLines(f.Output, mostLines), "\n")
 	for i, line := range slices.Backward(lines) {
 		if len(line) > 2000 || warning().MatchString(line) {
 			continue
@@ -100,14 +100,9 @@ func Errors(output string) []string {
 	return lines
 }
 
-// pattern compiles on first use, to keep start-up short.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	warning = pattern(`(?i)^\W*warn(ing)?\b|Warning: `)
-	failing = pattern(`(?i)error|fail|assert|panic|exception|expect|not ok|\.\w+:\d+`)
+	warning = lazy.Regexp(`(?i)^\W*warn(ing)?\b|Warning: `)
+	failing = lazy.Regexp(`(?i)error|fail|assert|panic|exception|expect|not ok|\.\w+:\d+`)
 	// Times, addresses and line numbers differ from run to run. A small count, as in "got 3", is part of the error.
-	numbers = pattern(`0x[0-9a-f]+|\d+\.\d+|\d{3,}|\d+ ?m?s\b|(:|line )\d+`)
+	numbers = lazy.Regexp(`0x[0-9a-f]+|\d+\.\d+|\d{3,}|\d+ ?m?s\b|(:|line )\d+`)
 )

@@ -8,23 +8,28 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/git"
+	"github.com/b3ubot/b3ubot/internal/glob"
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 var (
-	cannotOpen = pattern(`(?i)no such file|ENOENT|not ?found|not exist|n't exist|(cannot|can't|could ?not|couldn't|unable to|failed to) (open|find|read|load|stat|access|locate|create)|` +
+	cannotOpen = lazy.Regexp(`(?i)no such file|ENOENT|not ?found|not exist|n't exist|(cannot|can't|could ?not|couldn't|unable to|failed to) (open|find|read|load|stat|access|locate|create)|` +
 		`permission denied|EACCES|not permitted|EPERM|read-only file system|EROFS|missing|invalid path`)
-	namelessFile = pattern(`\[Errno 2\] No such file or directory\s*$`)
-	cannotWrite  = pattern(`(?i)read-only file system|EROFS`)
-	denied       = pattern(`(?i)permission ?denied|EACCES|not permitted|EPERM`)
-	noRepository = pattern(`(?i)not a git repo|GIT_DISCOVERY_ACROSS_FILESYSTEM|InvalidGitRepository|unable to detect version|\bgit\b.*\b(status|code) 128`)
-	unset        = pattern(`(?i)KeyError|not set|unset|undefined|not defined|missing|required|must be|not ?found|unbound|empty`)
-	pathLike     = pattern(`[\pL\pN_.@+~/-]+`)
-	quoted       = pattern(`'[^']+'|"[^"]+"|‘[^’]+’`)
-	variableLike = pattern(`\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|\b[A-Z]{5,}\b`)
+	namelessFile = lazy.Regexp(`\[Errno 2\] No such file or directory\s*$`)
+	cannotWrite  = lazy.Regexp(`(?i)read-only file system|EROFS`)
+	denied       = lazy.Regexp(`(?i)permission ?denied|EACCES|not permitted|EPERM`)
+	noRepository = lazy.Regexp(`(?i)not a git repo|GIT_DISCOVERY_ACROSS_FILESYSTEM|InvalidGitRepository|unable to detect version|\bgit\b.*\b(status|code) 128`)
+	unset        = lazy.Regexp(`(?i)KeyError|not set|unset|undefined|not defined|missing|required|must be|not ?found|unbound|empty`)
+	pathLike     = lazy.Regexp(`[\pL\pN_.@+~/-]+`)
+	quoted       = lazy.Regexp(`'[^']+'|"[^"]+"|‘[^’]+’`)
+	variableLike = lazy.Regexp(`\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|\b[A-Z]{5,}\b`)
 )
 
-// paths gives the words of a line that may be paths, and what it has in quotes, where a path may hold a space.
-func paths(line string) []string {
+// pathsIn gives the words of a line that may be paths, and what it has in quotes, where a path may hold a space.
+func (f *Failure) pathsIn(line string) []string {
+	line = strings.ReplaceAll(line, f.Root+"/", "./")
 	var all []string
 	for _, text := range quoted().FindAllString(line, -1) {
 		all = append(all, strings.Trim(text, `'"‘’`))
@@ -59,11 +64,8 @@ func repositoryOutside(root string) string {
 	if data, err := os.ReadFile(filepath.Join(root, ".git")); err == nil && strings.HasPrefix(string(data), "gitdir:") {
 		return "the folder that .git names"
 	}
-	for dir := root; dir != filepath.Dir(dir); {
-		dir = filepath.Dir(dir)
-		if _, err := os.Stat(filepath.Join(dir, ".git", "HEAD")); err == nil {
-			return filepath.Join(dir, ".git")
-		}
+	if top, ok := git.Nearest(filepath.Dir(root)); ok {
+		return git.Folder(top)
 	}
 	return ""
 }
@@ -77,7 +79,7 @@ func hiddenFile(f *Failure, line string) *Cause {
 
 // hiddenIn looks for the name of a hidden file in a text.
 func (f *Failure) hiddenIn(text string) *Cause {
-	for _, word := range paths(strings.ReplaceAll(text, f.Root+"/", "./")) {
+	for _, word := range f.pathsIn(text) {
 		if rel := f.hiddenAs(word); rel != "" {
 			return found(f.WhyHidden(rel))
 		}
@@ -152,10 +154,11 @@ func sharedFolder(f *Failure, line string) *Cause {
 		return nil
 	}
 	const stronger = "b3ubot doctor says how to get a kind of confinement that has them"
-	if strings.Contains(line, "PermissionError") && strings.Contains(f.Output, "SemLock") || strings.Contains(line, "/dev/shm") {
+	isPythonLock := strings.Contains(line, "PermissionError") && strings.Contains(f.Output, "SemLock")
+	if isPythonLock || strings.Contains(line, "/dev/shm") {
 		return found("commands have no /dev/shm here, which locks between processes need", "run the check in one process; "+stronger)
 	}
-	for _, word := range paths(strings.ReplaceAll(line, f.Root+"/", "./")) {
+	for _, word := range f.pathsIn(line) {
 		_, err := os.Lstat(word)
 		if strings.HasPrefix(word, "/tmp/") && err != nil && !f.Readable(word) {
 			return found("commands have no /tmp here", "have the check use $TMPDIR; "+stronger)
@@ -168,7 +171,7 @@ func outsideFile(f *Failure, line string) *Cause {
 	if !cannotOpen().MatchString(line) {
 		return nil
 	}
-	for _, word := range paths(strings.ReplaceAll(line, f.Root+"/", "./")) {
+	for _, word := range f.pathsIn(line) {
 		if rest, ok := strings.CutPrefix(word, f.PrivateHome+"/"); ok && f.PrivateHome != "" {
 			word = filepath.Join(f.UserHome, rest)
 		} else if strings.HasPrefix(word, "../") {
@@ -187,7 +190,7 @@ func (f *Failure) outside(name, line string) *Cause {
 		return nil
 	}
 	target, err := filepath.EvalSymlinks(name)
-	if err != nil || isKernels(target) || strings.HasPrefix(f.Root+"/", target+"/") {
+	if err != nil || isKernels(target) || glob.Inside(f.Root, target) {
 		return nil
 	}
 	info, err := os.Stat(target)

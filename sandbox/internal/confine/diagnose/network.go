@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 var (
-	refusal     = pattern(`(?i)connection ?refused|ECONNREFUSED|(failed to|could ?n.t|can.?not|can't|unable to) connect|ConnectException`)
-	socketCall  = pattern(`(?i)\b(bind|listen|connect|dial|socket)`)
-	unreachable = pattern(`(?i)network is unreachable|ENETUNREACH|failure in name resolution|could ?n.t resolve host|EAI_AGAIN|` +
+	refusal     = lazy.Regexp(`(?i)connection ?refused|ECONNREFUSED|(failed to|could ?n.t|can.?not|can't|unable to) connect|ConnectException`)
+	socketCall  = lazy.Regexp(`(?i)\b(bind|listen|connect|dial|socket)`)
+	unreachable = lazy.Regexp(`(?i)network is unreachable|ENETUNREACH|failure in name resolution|could ?n.t resolve host|EAI_AGAIN|` +
 		`UnknownHostException|dial tcp: lookup|disabled by GOPROXY=off|--offline was specified|you're using offline mode|nodename nor servname`)
 )
 

@@ -51,7 +51,7 @@ func (c attributeCall) perform(n *notification, writable []Mount) error {
 		return err
 	}
 	defer unix.Close(fd)
-	handle := fmt.Sprintf("/proc/self/fd/%d", fd)
+	handle := ownDescriptorPath(fd)
 	if !isInside(handle, writable) {
 		return unix.EPERM
 	}
@@ -84,7 +84,8 @@ func (c attributeCall) open(n *notification) (int, error) {
 	if c.flags != 0 {
 		flags = n.args[c.flags]
 	}
-	if name == "" && address != 0 && flags&unix.AT_EMPTY_PATH == 0 {
+	namesNothing := name == "" && address != 0
+	if namesNothing && flags&unix.AT_EMPTY_PATH == 0 {
 		return 0, unix.ENOENT
 	}
 	mode := unix.O_PATH | unix.O_CLOEXEC

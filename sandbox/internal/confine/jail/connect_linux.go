@@ -3,7 +3,6 @@ package jail
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"net/netip"
 	"strings"
 	"time"
@@ -158,7 +157,7 @@ func (s *sockets) unixRoute(thread uint32, name string) (route, error) {
 	if err != nil {
 		return route{}, err
 	}
-	handle := fmt.Sprintf("/proc/self/fd/%d", file)
+	handle := ownDescriptorPath(file)
 	if !isInside(handle, s.writable) {
 		unix.Close(file)
 		return route{}, unix.EACCES

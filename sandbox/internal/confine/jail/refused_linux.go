@@ -50,7 +50,7 @@ type portList struct {
 	ports []uint16
 }
 
-// mostPorts keeps the report within a pipe's buffer, since it is read only after the supervisor has ended.
+// mostPorts keeps the report small when a program scans for a port.
 const mostPorts = 256
 
 func (l *portList) add(port uint16) {

@@ -3,7 +3,6 @@
 package jail
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -35,25 +34,29 @@ func Run(ctx context.Context, spec *Spec, turn Turn, stdout, stderr io.Writer) (
 	defer reports.Close()
 	defer reporter.Close()
 	cmd := exec.CommandContext(ctx, self)
-	cmd.Args, cmd.Env, cmd.Dir = []string{supervisorName}, []string{"GOMAXPROCS=2"}, "/"
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = stdout, stderr, []*os.File{reporter}
-	cmd.SysProcAttr, cmd.WaitDelay = supervisorAttr(spec.Kind), grace
+	cmd.Args = []string{supervisorName}
+	cmd.Env = []string{"GOMAXPROCS=2"}
+	cmd.Dir = "/"
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	cmd.ExtraFiles = []*os.File{reporter}
+	cmd.SysProcAttr = supervisorAttr(spec.Kind)
+	cmd.WaitDelay = grace
 	input, err := start(cmd, spec)
 	if err != nil {
 		return Exit{}, cmp.Or(ctx.Err(), err)
 	}
 	reporter.Close()
-	var report []byte
+	var lastWord []byte
 	if done, err := turn(ctx); err == nil { // only ctx can end the wait
 		_, _ = input.Write([]byte{goAhead})
-		report, _ = io.ReadAll(reports) // it ends before the kernel has taken the jail down
+		lastWord, _ = io.ReadAll(reports) // it ends before the kernel has taken the jail down
 		done()
 	}
 	waitErr := cmd.Wait()
 	if ctx.Err() != nil {
 		return Exit{}, ctx.Err()
 	}
-	return readReport(bytes.NewReader(report), waitErr)
+	return readReport(bytes.NewReader(lastWord), waitErr)
 }
 
 // start leaves the supervisor's input open: its end is the order to stop.
@@ -83,15 +86,11 @@ func report(w io.Writer, exit Exit, err *Error) {
 	}
 }
 
-func readReport(pipe io.Reader, waitErr error) (Exit, error) {
-	r := bufio.NewReader(pipe)
+func readReport(r *bytes.Reader, waitErr error) (Exit, error) {
 	var exit Exit
 	var message string
 	if _, err := fmt.Fscanf(r, "%d %t %q", &exit.Code, &exit.NoHardLinks, &message); err != nil {
-		if waitErr != nil {
-			err = waitErr
-		}
-		return Exit{}, fmt.Errorf("its supervisor ended early: %w", err)
+		return Exit{}, fmt.Errorf("its supervisor ended early: %w", cmp.Or(waitErr, err))
 	}
 	if message != "" {
 		return Exit{}, &Error{Stage(exit.Code), message}

@@ -65,7 +65,7 @@ func (s *sockets) open(n *notification) (int, error) {
 		unix.Close(fd)
 		return theirs, err
 	}
-	s.copies[nameOf(fmt.Sprintf("/proc/self/fd/%d", fd))] = &socketCopy{fd, family, descriptorPath(n.thread, theirs)}
+	s.copies[nameOf(ownDescriptorPath(fd))] = &socketCopy{fd, family, descriptorPath(n.thread, theirs)}
 	return theirs, nil
 }
 
@@ -108,6 +108,8 @@ func (s *sockets) listen(n *notification) error {
 }
 
 func descriptorPath(thread uint32, fd int) string { return fmt.Sprintf("/proc/%d/fd/%d", thread, fd) }
+
+func ownDescriptorPath(fd int) string { return fmt.Sprintf("/proc/self/fd/%d", fd) }
 
 func nameOf(descriptor string) string {
 	name, _ := os.Readlink(descriptor)

@@ -29,13 +29,19 @@ type Copy struct {
 	scanAll bool
 }
 
+// holdsFolder reports whether the copy was given a folder at a path.
+func (c *Copy) holdsFolder(rel string) bool {
+	known := c.have[rel]
+	return known != nil && known.stamp.mode.IsDir()
+}
+
 // placed is something that the copy holds, as it was put there.
 type placed struct {
 	stamp stamp
 	seen  int // the last scan that found it
 }
 
-// stamp differs after any write. Files get a time that the clock won't give again.
+// stamp differs after any write to one file. Files get a time that the clock won't give again.
 type stamp struct {
 	mode              fs.FileMode
 	size              int64
@@ -137,7 +143,7 @@ func (c *Copy) place(rel string) error {
 }
 
 func (c *Copy) makeFolder(rel string) error {
-	if known := c.have[rel]; rel == "." || known != nil && known.stamp.mode.IsDir() {
+	if rel == "." || c.holdsFolder(rel) {
 		return nil
 	}
 	if err := c.makeFolder(path.Dir(rel)); err != nil {
@@ -160,7 +166,8 @@ func (c *Copy) record(rel string) error {
 
 func (c *Copy) write(file File, modified time.Time) error {
 	isLink := file.Mode&fs.ModeSymlink != 0
-	if c.moved && (isLink || c.namesRoot(file.Path) && !bytes.ContainsRune(file.Data, 0)) {
+	holdsPaths := isLink || c.namesRoot(file.Path) && !bytes.ContainsRune(file.Data, 0)
+	if c.moved && holdsPaths {
 		file.Data = []byte(Relocate(string(file.Data), c.tree.Root, c.dir))
 	}
 	target := filepath.Join(c.dir, file.Path)

@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ const mostDescribed = 200
 // true of the whole tree: "*.ext" if no shown name ends so, else "name" if none
 // is so named, else "/path". The texts are in lower case and NFC.
 func (t *Tree) DescribeHidden(wanted func(rel string) bool) []string {
-	hidden := slices.DeleteFunc(slices.Collect(maps.Keys(t.hidden)), func(rel string) bool { return !wanted(rel) })
+	hidden := slices.DeleteFunc(t.Hidden(), func(rel string) bool { return !wanted(rel) })
 	if len(hidden) == 0 {
 		return nil
 	}

@@ -32,6 +32,5 @@ func (t *Tree) Outdated(ctx context.Context, hide Hide) (bool, error) {
 		}
 	}
 	// A new hard link may be another name for a hidden file.
-	hasLink := slices.ContainsFunc(added.nodes, func(n node) bool { return n.inode != inode{} })
-	return len(added.hidden) > 0 || hasLink, nil
+	return len(added.hidden) > 0 || slices.ContainsFunc(added.nodes, node.hasOtherNames), nil
 }

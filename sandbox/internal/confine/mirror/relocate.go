@@ -13,7 +13,8 @@ func Relocate(text, from, to string) string {
 		}
 		start, end := done+at, done+at+len(from)
 		out.WriteString(text[done:start])
-		if startsWord(text[:start]) && (end == len(text) || strings.IndexByte("/\"')]"+separators, text[end]) >= 0) {
+		endsName := end == len(text) || strings.IndexByte("/\"')]"+separators, text[end]) >= 0
+		if startsWord(text[:start]) && endsName {
 			out.WriteString(to)
 		} else {
 			out.WriteString(from)

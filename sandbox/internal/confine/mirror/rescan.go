@@ -20,8 +20,7 @@ func (c *Copy) Collect(keep func(rel string) bool) ([]File, error) {
 	}
 	anyFolder := false
 	for rel := range touched {
-		known := c.have[rel]
-		anyFolder = anyFolder || known != nil && known.stamp.mode.IsDir()
+		anyFolder = anyFolder || c.holdsFolder(rel)
 		if info, statErr := os.Lstat(filepath.Join(c.dir, rel)); statErr == nil {
 			err = errors.Join(err, c.check(found, rel, info))
 		}
@@ -53,7 +52,7 @@ func (c *Copy) touched() map[string]bool {
 	}
 	maps.DeleteFunc(touched, func(rel string, _ bool) bool {
 		dir := path.Dir(rel)
-		return dir != "." && (within(touched, dir) || c.have[dir] == nil || !c.have[dir].stamp.mode.IsDir())
+		return dir != "." && (within(touched, dir) || !c.holdsFolder(dir))
 	})
 	return touched
 }
@@ -102,7 +101,7 @@ func (c *Copy) check(found *collector, rel string, info fs.FileInfo) (err error)
 		err = c.scan(found, rel, info.Mode())
 	}
 	switch {
-	case known != nil && known.stamp.mode.IsDir() && info.IsDir():
+	case info.IsDir() && c.holdsFolder(rel):
 		known.seen = c.scans
 		if known.stamp.mode != info.Mode() {
 			err = errors.Join(err, os.Chmod(filepath.Join(c.dir, rel), known.stamp.mode))

@@ -1,9 +1,9 @@
 // Package mirror builds the throwaway form of a workspace that a command sees.
 //
-//	tree, err := mirror.Walk(ctx, root, hide)     // once a run
-//	v := mirror.NewCopy(dir, tree, false)         // or NewLayers, for an overlay
-//	err = v.Show(ctx, staged)                   // before each command
-//	kept, err := v.Collect(keep)                // after it
+//	tree, err := mirror.Walk(ctx, root, hide) // once a run
+//	m := mirror.NewCopy(dir, tree, false)     // or NewLayers, for an overlay
+//	err = m.Show(ctx, staged)                 // before each command
+//	kept, err := m.Collect(keep)              // after it
 //
 // A mirror serves one command at a time, and from one to the next only what
 // differs is written.
@@ -48,6 +48,8 @@ type node struct {
 
 type inode struct{ device, number uint64 }
 
+func (n node) hasOtherNames() bool { return n.inode != inode{} }
+
 // Walk lists a workspace. Besides what hide names, it hides hard links to that, and devices, pipes and sockets.
 func Walk(ctx context.Context, root string, hide Hide) (*Tree, error) {
 	t := &Tree{Root: root, hidden: map[string]bool{}}
@@ -88,7 +90,8 @@ func (t *Tree) visit(ctx context.Context, rel string, entry fs.DirEntry, hide Hi
 		return err
 	}
 	info, err := entry.Info()
-	if hidden || err != nil || entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+	isSpecial := entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0
+	if hidden || err != nil || isSpecial {
 		t.hidden[rel] = true
 		return nil
 	}
@@ -105,7 +108,7 @@ func (t *Tree) visit(ctx context.Context, rel string, entry fs.DirEntry, hide Hi
 // hiddenInodes looks into hidden folders only if some visible file has another name.
 func (t *Tree) hiddenInodes() map[inode]bool {
 	inodes := map[inode]bool{}
-	if !slices.ContainsFunc(t.nodes, func(n node) bool { return n.inode != inode{} }) {
+	if !slices.ContainsFunc(t.nodes, node.hasOtherNames) {
 		return inodes
 	}
 	for rel := range t.hidden {
@@ -147,7 +150,7 @@ func (t *Tree) Narrow(label string, hide Hide) (*Tree, error) {
 // finish hides the other names of hidden inodes, and drops all that is hidden from the list.
 func (t *Tree) finish(label string, inodes map[inode]bool) {
 	t.nodes = slices.DeleteFunc(t.nodes, func(n node) bool {
-		if n.inode != (inode{}) && inodes[n.inode] && !t.Hides(n.path) {
+		if n.hasOtherNames() && inodes[n.inode] && !t.Hides(n.path) {
 			t.hidden[n.path] = true
 		}
 		return t.Hides(n.path)
@@ -162,11 +165,7 @@ func (t *Tree) finish(label string, inodes map[inode]bool) {
 			t.Projects = append(t.Projects, path.Dir(n.path))
 		}
 	}
-	names := []string{label, t.Root}
-	for rel := range t.hidden {
-		names = append(names, rel)
-	}
-	slices.Sort(names[2:])
+	names := append([]string{label, t.Root}, t.Hidden()...)
 	t.ID = fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(names, "\x00"))))[:24]
 }
 

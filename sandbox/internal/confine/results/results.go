@@ -22,6 +22,7 @@ import (
 
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/mirror"
+	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
 )
 
 const (
@@ -47,7 +48,7 @@ type Result struct {
 
 // Kept is a change that a command made and its step kept.
 type Kept struct {
-	Path         string      `json:"path"`
+	Path         saved.Path  `json:"path"`
 	BeforeSHA256 string      `json:"before_sha256"`
 	Deleted      bool        `json:"deleted,omitempty"`
 	Mode         fs.FileMode `json:"mode,omitempty"`
@@ -82,7 +83,7 @@ func Open(home, run string, resumes []string) *Log {
 }
 
 func pathOf(home, run string) string {
-	return filepath.Join(home, "changes", url.QueryEscape(run), fileName)
+	return filepath.Join(saved.Dir(home), url.QueryEscape(run), fileName)
 }
 
 // scan passes over a file or a line that can't be read, such as the last one after a kill.
@@ -173,7 +174,7 @@ func (l *Log) append(line any) error {
 // Prune removes the results of every run that last saved one before that time.
 // Those of a newer version stay, and are the error once the others are gone.
 func Prune(home string, before time.Time) (err error) {
-	dir := filepath.Join(home, "changes")
+	dir := saved.Dir(home)
 	entries, _ := os.ReadDir(dir)
 	var refusal error
 	for _, entry := range entries {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/glob"
 )
 
 // program is the first file of its name on PATH.
@@ -27,8 +29,8 @@ func (f *finder) addSearchPath() (programs []program) {
 		}
 		found := f.resolver.resolve(dir)
 		// A link in the workspace could lead to any folder, so only the user's own entries open packages.
-		isPackages := !Inside(dir, f.Workspace) && f.addPackages(found.real)
-		if isPackages || f.addInstallation(found.real) || Inside(found.real, f.Workspace) {
+		isPackages := !glob.Inside(dir, f.Workspace) && f.addPackages(found.real)
+		if isPackages || f.addInstallation(found.real) || glob.Inside(found.real, f.Workspace) {
 			f.Search = append(f.Search, dir)
 			f.Links = append(f.Links, found.links...)
 		}
@@ -52,13 +54,14 @@ func (f *finder) addPrograms(dir string, at int, named map[string]bool) (program
 			continue
 		}
 		found := f.resolver.resolve(filepath.Join(dir, entry.Name()))
-		if !found.exists || !found.mode.IsRegular() || found.mode&0o111 == 0 {
+		isExecutable := found.exists && found.mode.IsRegular() && found.mode&0o111 != 0
+		if !isExecutable {
 			continue
 		}
 		named[entry.Name()] = true
 		if !readable {
 			found.real = filepath.Join(dir, entry.Name())
-		} else if !Inside(dir, f.Workspace) && (f.addPackages(found.real) || f.addInstallation(filepath.Dir(found.real))) {
+		} else if !glob.Inside(dir, f.Workspace) && (f.addPackages(found.real) || f.addInstallation(filepath.Dir(found.real))) {
 			f.Links = append(f.Links, found.links...)
 		}
 		programs = append(programs, program{entry.Name(), found, at})
@@ -85,7 +88,8 @@ func (f *finder) addInstallation(dir string) bool {
 	if f.addVenv(parent) {
 		return true
 	}
-	if name := filepath.Base(dir); (name == "bin" || name == "sbin") && isInstallation(parent) && f.addTool(parent) {
+	isBin := filepath.Base(dir) == "bin" || filepath.Base(dir) == "sbin"
+	if isBin && isInstallation(parent) && f.addTool(parent) {
 		return true
 	}
 	return f.addTool(dir)
@@ -99,10 +103,10 @@ func isInstallation(dir string) bool {
 func (f *finder) addTool(dir string) bool {
 	target := f.resolver.resolve(dir).real
 	if f.Allows(target) {
-		return Inside(target, f.Workspace) || f.add(dir, false)
+		return glob.Inside(target, f.Workspace) || f.add(dir, false)
 	}
 	shallow := slices.Contains([]string{"/", "/home", "/Users", "/mnt", "/media"}, filepath.Dir(target))
-	inHome := f.home != "" && Inside(target, f.home)
+	inHome := f.home != "" && glob.Inside(target, f.home)
 	wholeVolume := shallow && filepath.Base(target) != "bin" // such as /data, or another user's home
 	if inHome || wholeVolume || f.holdsPrivate(target) {
 		return false
@@ -111,7 +115,7 @@ func (f *finder) addTool(dir string) bool {
 }
 
 func (f *finder) holdsPrivate(dir string) bool {
-	return Inside(f.Workspace, dir) || f.home != "" && Inside(f.home, dir)
+	return glob.Inside(f.Workspace, dir) || f.home != "" && glob.Inside(f.home, dir)
 }
 
 // addInterpreter adds the Python that a virtual environment was made from. A cloned
@@ -119,7 +123,7 @@ func (f *finder) holdsPrivate(dir string) bool {
 func (f *finder) addInterpreter(venv string) {
 	found := f.resolver.resolve(filepath.Join(venv, "bin", "python"))
 	bin := filepath.Dir(found.real)
-	if len(found.links) == 0 || Inside(bin, venv) {
+	if len(found.links) == 0 || glob.Inside(bin, venv) {
 		bin = settings(filepath.Join(venv, "pyvenv.cfg"))["home"]
 	}
 	prefix := filepath.Dir(bin)
@@ -133,13 +137,17 @@ func (f *finder) addInterpreter(venv string) {
 func (f *finder) addVariables() {
 	for _, name := range rootVariables {
 		dir := f.Getenv(name)
-		if name == "VIRTUAL_ENV" && filepath.IsAbs(dir) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if name == "VIRTUAL_ENV" {
 			f.addInstallation(filepath.Join(dir, "bin"))
 		}
-		if (name == "VIRTUAL_ENV" || name == "CONDA_PREFIX") && filepath.IsAbs(dir) && !Inside(dir, f.Workspace) {
+		isPython := name == "VIRTUAL_ENV" || name == "CONDA_PREFIX"
+		if isPython && !glob.Inside(dir, f.Workspace) {
 			f.findEditable(dir)
 		}
-		if filepath.IsAbs(dir) && f.addTool(dir) {
+		if f.addTool(dir) {
 			f.Env[name] = dir
 		}
 	}
@@ -160,7 +168,8 @@ func (f *finder) addGo() {
 	get := func(name string) string { return cmp.Or(f.Getenv(name), saved[name]) }
 	gopath, _, _ := strings.Cut(cmp.Or(get("GOPATH"), filepath.Join(f.home, "go")), string(filepath.ListSeparator))
 	f.add(filepath.Join(gopath, "bin"), false)
-	if cache := cmp.Or(get("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod")); f.add(cache, false) || Inside(cache, f.Workspace) {
+	cache := cmp.Or(get("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod"))
+	if f.add(cache, false) || glob.Inside(cache, f.Workspace) {
 		f.Env["GOMODCACHE"] = cache
 	}
 }

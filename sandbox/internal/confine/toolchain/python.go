@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/glob"
 )
 
 // PoetryFolder is where Poetry's environments show in a command's home folder.
@@ -90,7 +92,7 @@ func (f *finder) findEditable(env string) {
 				continue
 			}
 			for line := range strings.Lines(smallFile(filepath.Join(site, entry.Name()))) {
-				if dir := strings.TrimSpace(line); Inside(dir, f.Workspace) && !slices.Contains(f.Editable, dir) {
+				if dir := strings.TrimSpace(line); glob.Inside(dir, f.Workspace) && !slices.Contains(f.Editable, dir) {
 					f.Editable = append(f.Editable, dir)
 				}
 			}

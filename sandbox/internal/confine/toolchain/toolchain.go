@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/glob"
 )
 
 // Options describes the machine. Paths are absolute.
@@ -155,7 +157,7 @@ func (f *finder) addListed(dir string) {
 // add makes a path readable, unless it is missing or private.
 func (f *finder) add(path string, system bool) bool {
 	found := f.resolver.resolve(path)
-	if !filepath.IsAbs(path) || !found.exists || insideAny(found.real, f.Private) {
+	if !filepath.IsAbs(path) || !found.exists || glob.InsideAny(found.real, f.Private) {
 		return false
 	}
 	f.Links = append(f.Links, found.links...)
@@ -167,13 +169,13 @@ func (f *finder) add(path string, system bool) bool {
 }
 
 func (f *finder) inSystem(path string) bool {
-	return slices.ContainsFunc(f.Paths, func(p Path) bool { return p.System && Inside(path, p.Name) })
+	return slices.ContainsFunc(f.Paths, func(p Path) bool { return p.System && glob.Inside(path, p.Name) })
 }
 
 // addAround adds a path, or if a hole lies beneath it, everything around the hole.
 // Neither a mount nor Landlock can take something back from a folder that it grants.
 func (f *finder) addAround(path string, system bool, holes []string) {
-	if !slices.ContainsFunc(holes, func(hole string) bool { return hole != path && Inside(hole, path) }) {
+	if !slices.ContainsFunc(holes, func(hole string) bool { return hole != path && glob.Inside(hole, path) }) {
 		f.Paths = append(f.Paths, Path{path, system})
 		return
 	}
@@ -217,7 +219,7 @@ func (f *finder) finish() *Set {
 	all := f.Paths
 	f.Paths = nil
 	for _, path := range all {
-		if len(f.Paths) == 0 || !Inside(path.Name, f.Paths[len(f.Paths)-1].Name) {
+		if len(f.Paths) == 0 || !glob.Inside(path.Name, f.Paths[len(f.Paths)-1].Name) {
 			f.Paths = append(f.Paths, path)
 		}
 	}
@@ -228,17 +230,7 @@ func (f *finder) finish() *Set {
 
 // Allows reports whether a path that holds no link is readable, or else in the workspace.
 func (s *Set) Allows(path string) bool {
-	return Inside(path, s.workspace) || slices.ContainsFunc(s.Paths, func(p Path) bool { return Inside(path, p.Name) })
-}
-
-// Inside reports whether a clean path is dir or lies beneath it.
-func Inside(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
-}
-
-func insideAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return Inside(path, dir) })
+	return glob.Inside(path, s.workspace) || slices.ContainsFunc(s.Paths, func(p Path) bool { return glob.Inside(path, p.Name) })
 }
 
 func exists(path string) bool {
