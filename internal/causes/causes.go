@@ -10,9 +10,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/b3ubot/b3ubot/internal/amount"
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // Failure is an item, and why it failed.
@@ -46,18 +46,17 @@ func Group(failures []Failure) []Cause {
 	return all
 }
 
-// details are the parts of a message that differ from file to file: places, ids and numbers.
-var details = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		place  = `[^\s:"'(]+\.\w+(:\d+)+|[^\s:"'(]+\.\w+\(\d+,\d+\)`
-		id     = `\b(req_\w+|0x[0-9a-f]+|[0-9a-f-]{8,})\b`
-		number = `\b\d+([.,:]\d+)*`
-	)
-	return regexp.MustCompile(place + "|" + id + "|" + number)
-})
+// The parts of a message that differ from file to file.
+const (
+	place  = `[^\s:"'(]+\.\w+(:\d+)+|[^\s:"'(]+\.\w+\(\d+,\d+\)`
+	id     = `\b(req_\w+|0x[0-9a-f]+|[0-9a-f-]{8,})\b`
+	number = `\b\d+([.,:]\d+)*`
+)
+
+var details = lazy.Regexp(place + "|" + id + "|" + number)
 
 // code is a number that names a cause, such as an exit code or an HTTP status.
-var code = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(code|status|HTTP) \d+`) })
+var code = lazy.Regexp(`(?i)\b(code|status|HTTP) \d+`)
 
 func causeOf(failure Failure) string {
 	reason := failure.Reason()

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -44,11 +45,9 @@ type Price struct {
 // CheckYAML checks an entry's address, its key's source, its headers and its counts.
 func (p *Provider) CheckYAML(n *yamlx.Node) fault.List {
 	mistakes := slices.Concat(p.checkKey(n), p.checkHeaders(n))
-	if p.BaseURL != "" {
-		if address, err := url.Parse(p.BaseURL); err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
-			mistakes = append(mistakes, fault.At(n.Get("base_url").Pos, "base_url is not an http or https address").
-				WithHint("write it in full, as in http://localhost:8080/v1; variables are not expanded"))
-		}
+	if p.BaseURL != "" && !IsHTTP(p.BaseURL) {
+		mistakes = append(mistakes, fault.At(n.Get("base_url").Pos, "base_url is not an http or https address").
+			WithHint("write it in full, as in http://localhost:8080/v1; variables are not expanded"))
 	}
 	if p.MaxTokens < 0 {
 		mistakes = append(mistakes, fault.At(n.Get("max_tokens").Pos, "max_tokens can't be negative").WithHint("give a count of tokens, such as 16000"))
@@ -57,6 +56,12 @@ func (p *Provider) CheckYAML(n *yamlx.Node) fault.List {
 		mistakes = append(mistakes, fault.At(n.Get("context_window").Pos, "context_window can't be negative").WithHint("give a count of tokens, such as 32768"))
 	}
 	return mistakes
+}
+
+// IsHTTP reports whether an address is a whole http or https URL.
+func IsHTTP(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }
 
 func (p *Provider) checkKey(n *yamlx.Node) (mistakes fault.List) {
@@ -117,10 +122,7 @@ func isHeaderName(name string) bool {
 
 // checkKeysOfType refuses the settings that an entry's type would ignore.
 func checkKeysOfType(name string, p Provider, n *yamlx.Node) (mistakes fault.List) {
-	kind := p.Type
-	if kind == "" {
-		kind = name // the other built-in names are of type openai, which takes every key
-	}
+	kind := cmp.Or(p.Type, name) // the other built-in names are of type openai, which takes every key
 	unused := map[string][]string{
 		known.Anthropic:  {"api"},
 		known.Ollama:     {"service_tier"},

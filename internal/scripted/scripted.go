@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // RealProvider is the hint for someone who wanted a model.
@@ -19,9 +21,7 @@ const NoReply = "the mock provider is scripted, not a model, and has no reply fo
 
 // Describe names a request by the start of its prompt, and its first file if it has one.
 func Describe(prompt, file string) string {
-	if letters := []rune(prompt); len(letters) > 80 {
-		prompt = string(letters[:80]) + "..."
-	}
+	prompt = text.Clip(prompt, 80)
 	if file == "" {
 		return fmt.Sprintf("%q", prompt)
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/yamlx"
 	"github.com/b3ubot/b3ubot/recipes"
@@ -30,6 +31,16 @@ type Found struct {
 	Data   []byte
 }
 
+// ForEngine is the recipe as [engine.Load] takes it.
+func (f Found) ForEngine() engine.Source {
+	return engine.Source{Name: f.Name, Origin: f.Source, Path: f.Path, Data: f.Data}
+}
+
+// FromEngine is the reverse of [Found.ForEngine].
+func FromEngine(s engine.Source) Found {
+	return Found{Name: s.Name, Source: s.Origin, Path: s.Path, Data: s.Data}
+}
+
 // Catalog says where to look. An empty Workspace or Home is passed over.
 type Catalog struct {
 	Workspace string
@@ -45,6 +56,12 @@ func (c Catalog) Find(ref string) (Found, error) {
 		}
 	}
 	return c.named(ref)
+}
+
+// InHome tells whether a recipe is one of the user's own, which every workspace finds.
+func (c Catalog) InHome(found Found) bool {
+	_, inside := within(c.Home, found.Path)
+	return found.Path != "" && inside
 }
 
 // typedPaths is where a path from the command line may lead.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/b3ubot/b3ubot/egress"
-	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/cli/term"
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -77,7 +76,7 @@ func (p piece) brief() string {
 	if p.about != "" {
 		return p.about
 	}
-	return clip(p.text, maxText)
+	return opening(p.text, maxText)
 }
 
 func request(call egress.RecordedCall) (pieces []piece) {
@@ -183,11 +182,12 @@ func (p page) bodies(id string) error {
 	var printErr error
 	_, err := p.eachCall(id, func(number int, call egress.RecordedCall) {
 		for i, a := range call.Attempts {
-			if p.Attempt != 0 && p.Attempt != i+1 || printErr != nil {
+			wanted := p.Attempt == 0 || p.Attempt == i+1
+			if !wanted || printErr != nil {
 				continue
 			}
 			fmt.Fprint(p.Term.Out(), between)
-			p.Term.Status(engine.LevelNormal, fmt.Sprintf("call %d, attempt %d: %s to %s", number, i+1, amount.Count(len(a.Bytes()), "byte"), oneLine(a.Destination)))
+			p.Term.Note(fmt.Sprintf("call %d, attempt %d: %s to %s", number, i+1, amount.Count(len(a.Bytes()), "byte"), oneLine(a.Destination)))
 			_, printErr = p.Term.Out().Write(a.Bytes())
 			printed++
 			between = "\n"
@@ -197,11 +197,11 @@ func (p page) bodies(id string) error {
 	case err != nil:
 		return err
 	case printed > 0:
-		p.Term.Status(engine.LevelNormal, "") // ends the line on a terminal, and adds nothing to a pipe
+		p.Term.Note("") // ends the line on a terminal, and adds nothing to a pipe
 	case p.Attempt > 0:
 		return fault.New(fault.Usage, "there is no attempt %d", p.Attempt).WithHint("list them with `b3ubot log show %s`", id)
 	default:
-		p.Term.Status(engine.LevelNormal, nothingSent)
+		p.Term.Note(nothingSent)
 	}
 	return printError(printErr)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/cli/term"
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 const nothingSent = "nothing left this machine"
@@ -56,13 +57,13 @@ func firstAndCount(files []string) string {
 	return fmt.Sprintf("%s +%s", files[0], amount.Number(len(files)-1))
 }
 
-// clip gives the start of a text, on one line.
-func clip(text string, characters int) string {
-	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if short := fmt.Sprintf("%.*s", characters, strings.TrimSpace(line)); rest != "" || len(short) < len(line) {
-		return short + " …"
+// opening gives the start of a text's first line, and shows that there is more.
+func opening(whole string, characters int) string {
+	start := fmt.Sprintf("%.*s", characters, text.FirstLine(whole))
+	if start != strings.TrimSpace(whole) {
+		return start + " …"
 	}
-	return line
+	return start
 }
 
 func (v View) localTime(t time.Time, layout string) string { return t.In(v.Zone).Format(layout) }

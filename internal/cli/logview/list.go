@@ -6,7 +6,6 @@ package logview
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,7 +69,8 @@ func (v View) table(runs []egress.Run, matching bool) {
 	const costColumn, matchColumn = 7, 8
 	rows := make([][]string, len(runs))
 	for i, run := range runs {
-		if rows[i] = v.row(run); rows[i][costColumn] != "" {
+		rows[i] = v.row(run)
+		if rows[i][costColumn] != "" {
 			header[costColumn] = "COST"
 		}
 	}
@@ -90,18 +90,23 @@ func (v View) row(run egress.Run) []string {
 	if run.Provider != "" && !strings.HasPrefix(to, run.Provider) {
 		to = run.Provider + " at " + to
 	}
-	cost, files := "", firstAndCount(t.Sent)
+	cost := ""
 	if t.Usage.CostUSD != nil {
 		cost = amount.Cost(*t.Usage.CostUSD)
 	}
-	if len(run.Matched) > 0 {
-		files = firstAndCount(run.Matched)
-	} else if run.Match != "" {
-		files = "(a command ran)"
-	} else if len(t.Sent) == 0 && t.Bytes > 0 {
-		files = "(none attached)" // a recipe may still have put a file's text in the prompt
+	return append(row, opening(to, 48), size(t.Bytes), cost, string(run.Match), filesOf(run))
+}
+
+func filesOf(run egress.Run) string {
+	switch {
+	case len(run.Matched) > 0:
+		return firstAndCount(run.Matched)
+	case run.Match != "":
+		return "(a command ran)"
+	case len(run.Traffic.Sent) == 0 && run.Traffic.Bytes > 0:
+		return "(none attached)" // a recipe may still have put a file's text in the prompt
 	}
-	return append(row, clip(to, 48), size(t.Bytes), cost, string(run.Match), files)
+	return firstAndCount(run.Traffic.Sent)
 }
 
 func firstDestination(t egress.Traffic) string {
@@ -159,12 +164,7 @@ func orNull(text string) *string {
 	return &text
 }
 
-func (v View) printJSON(value any) error {
-	encoder := json.NewEncoder(v.Term.Out())
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return printError(encoder.Encode(value))
-}
+func (v View) printJSON(value any) error { return printError(v.Term.PrintJSON(value)) }
 
 func printError(err error) error {
 	if err == nil {

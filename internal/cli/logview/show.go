@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/b3ubot/b3ubot/egress"
-	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/cli/term"
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -73,12 +72,13 @@ func (v View) Show(id string, detail Detail) error {
 		return p.calls(id)
 	}
 	p.heading()
+	p.failures()
 	if err := p.calls(id); err != nil {
 		return err
 	}
 	p.facts()
 	if traffic.Calls > 0 && record.Pruned == nil && !p.Full {
-		v.Term.Status(engine.LevelNormal, fmt.Sprintf("\n`b3ubot log show %s --full` shows every text whole, and --bytes the exact bodies", id))
+		v.Term.Note(fmt.Sprintf("\n`b3ubot log show %s --full` shows every text whole, and --bytes the exact bodies", id))
 	}
 	return nil
 }
@@ -127,7 +127,6 @@ func parenthesis(show bool, text string) string {
 
 func (p page) facts() {
 	r := p.record
-	p.failures()
 	p.section("Files sent", rowsOf(p.traffic.Sent, func(path string) []string { return []string{path} }))
 	unsent := slices.DeleteFunc(r.FilesRead, func(file egress.FileRead) bool {
 		_, sent := slices.BinarySearch(p.traffic.Sent, file.Path)
@@ -194,7 +193,7 @@ func (p page) text(text string) string {
 	if p.Full {
 		return text
 	}
-	return clip(text, maxText)
+	return opening(text, maxText)
 }
 
 // commandLine quotes the arguments that would otherwise run together.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 )
@@ -51,7 +50,7 @@ func (v View) Verify(kept string) (problems int, err error) {
 		v.Term.Print("no run is on record")
 	default:
 		v.Term.Print(intact + "\nhead " + result.Head)
-		v.Term.Status(engine.LevelNormal, "keep the head elsewhere: `b3ubot log verify --head DIGEST` then also finds a rewritten trail")
+		v.Term.Note("keep the head elsewhere: `b3ubot log verify --head DIGEST` then also finds a rewritten trail")
 	}
 	return problems, nil
 }

@@ -73,11 +73,7 @@ func (w *work) answer(ctx context.Context, t tool, call pal.ToolCall) pal.Entry 
 }
 
 func failure(err error) pal.Entry {
-	text := err.Error()
-	if hint := fault.From(err).Hint; hint != "" {
-		text += "\nhint: " + hint
-	}
-	return pal.Entry{Role: pal.ToolResult, Content: text, IsError: true}
+	return pal.Entry{Role: pal.ToolResult, Content: fault.Explain(err), IsError: true}
 }
 
 // catchUp takes in what happened on disk since the last call: the person's edits, an apply, a new policy.

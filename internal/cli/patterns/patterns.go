@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/diff"
 	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/sandbox"
@@ -73,6 +74,11 @@ func (p Pattern) Files() []int {
 		files[i] = place.File
 	}
 	return slices.Compact(files)
+}
+
+// Extent says how often the edit is made, as in "12 hunks in 5 files".
+func (p Pattern) Extent() string {
+	return amount.Count(p.Hunks(), "hunk") + " in " + amount.Count(len(p.Files()), "file")
 }
 
 // Reading counts the changed lines of one example for each pattern, and those of the whole change.

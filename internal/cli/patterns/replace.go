@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -44,8 +45,10 @@ func (r *replacer) compareText(before, after string) {
 	for i := 0; i < len(edits); i++ {
 		edit := edits[i]
 		// Any two phrases have a space in common, so that alone doesn't part two replacements.
-		for ; i+1 < len(edits) && edits[i+1].OldStart == edit.OldEnd+1 && a[edit.OldEnd] == " "; i++ {
-			edit.OldEnd, edit.NewEnd = edits[i+1].OldEnd, edits[i+1].NewEnd
+		for i+1 < len(edits) && slices.Equal(a[edit.OldEnd:edits[i+1].OldStart], []string{" "}) {
+			i++
+			edit.OldEnd = edits[i].OldEnd
+			edit.NewEnd = edits[i].NewEnd
 		}
 		r.found = append(r.found, Replacement{
 			Old: strings.Join(a[edit.OldStart:edit.OldEnd], ""),

@@ -6,12 +6,13 @@ import (
 	"path/filepath"
 
 	sdkanthropic "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/openai/openai-go/v3/shared"
+
 	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/internal/config"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/known"
 	"github.com/b3ubot/b3ubot/pal"
-	"github.com/openai/openai-go/v3/shared"
 )
 
 // entry is a provider's config with the defaults and the environment filled in.
@@ -59,7 +60,8 @@ func resolve(cfg *config.Config, name string, getenv func(string) string) (*entr
 	}
 	source := "its base_url in config.yaml"
 	if e.BaseURL == "" {
-		if e.stock = isBuiltIn; e.stock {
+		e.stock = isBuiltIn
+		if e.stock {
 			service = usual
 			source = usual.urlEnv
 			e.BaseURL = e.variable(usual.urlEnv)
@@ -76,7 +78,7 @@ func resolve(cfg *config.Config, name string, getenv func(string) string) (*entr
 	case e.isOllama():
 		e.locateOllama()
 	}
-	if e.BaseURL != "" && !isHTTP(e.BaseURL) {
+	if e.BaseURL != "" && !config.IsHTTP(e.BaseURL) {
 		return nil, fault.New(fault.Usage, "the address of provider %q is not an http or https URL", name).
 			WithHint("set %s to one such as http://127.0.0.1:8080/v1", source)
 	}
@@ -139,11 +141,6 @@ func (e *entry) missingKey() error {
 		return fault.New(fault.Usage, "provider %q has no key", e.name).WithHint("name the variable that holds it as api_key_env in config.yaml")
 	}
 	return nil
-}
-
-func isHTTP(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }
 
 // shown leaves out the parts of an address that may hold credentials.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // token is a key that api_key_command prints. It is safe for goroutines, and a nil one has nothing to tell.
@@ -62,7 +63,8 @@ func (t *token) renew(ctx context.Context, stale string) string {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.err = err; err != nil || fresh == stale {
+	t.err = err
+	if err != nil || fresh == stale {
 		return stale
 	}
 	t.all = append(t.all, fresh)
@@ -84,21 +86,21 @@ func (t *token) run(ctx context.Context) (string, *fault.Error) {
 	case limited.Err() != nil:
 		return "", fault.New(fault.Usage, "api_key_command (%s) did not end within a minute", t.argv[0]).WithHint(hint)
 	case err != nil:
-		return "", fault.New(fault.Usage, "api_key_command (%s) failed: %v%s", t.argv[0], err, firstLine(complaints.String(), fresh)).WithHint(hint)
+		return "", fault.New(fault.Usage, "api_key_command (%s) failed: %v%s", t.argv[0], err, complaint(complaints.String(), fresh)).WithHint(hint)
 	case fresh == "" || !isPlainLine(fresh):
 		return "", fault.New(fault.Usage, "api_key_command (%s) did not print one line of plain text", t.argv[0]).WithHint(hint)
 	}
 	return fresh, nil
 }
 
-// firstLine quotes a failed command's complaint, less whatever it printed as a token.
-func firstLine(complaints, printed string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(complaints), "\n")
-	if printed != "" {
-		line = strings.ReplaceAll(line, printed, "REDACTED")
-	}
+// complaint quotes the first line of a failed command's errors, less whatever it printed as a token.
+func complaint(stderr, printed string) string {
+	line := text.FirstLine(stderr)
 	if line == "" {
 		return ""
 	}
-	return ": " + strings.TrimSpace(line)
+	if printed != "" {
+		line = strings.ReplaceAll(line, printed, "REDACTED")
+	}
+	return ": " + line
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/b3ubot/b3ubot/internal/shell"
+	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
@@ -79,7 +79,7 @@ func runCheck(ctx context.Context, line string, where sandbox.Options) []string 
 	result, err := runConfined(ctx, line, where)
 	switch {
 	case err != nil:
-		return []string{"the check can't run: " + withHint(err)}
+		return []string{"the check can't run: " + fault.Explain(err)}
 	case result.ExitCode != 0:
 		return []string{trimEnd(fmt.Sprintf("the check exited with code %d\n%s", result.ExitCode, text.Excerpt(result.Output, mostOutput)))}
 	}
@@ -87,14 +87,10 @@ func runCheck(ctx context.Context, line string, where sandbox.Options) []string 
 }
 
 func runConfined(ctx context.Context, line string, where sandbox.Options) (sandbox.CommandResult, error) {
-	argv, err := shell.Argv([]shell.Piece{{Text: line, IsCommand: true}})
-	if err != nil {
-		return sandbox.CommandResult{}, err
-	}
 	workspace, err := sandbox.Open(where)
 	if err != nil {
 		return sandbox.CommandResult{}, err
 	}
 	defer workspace.Close()
-	return workspace.Run(ctx, workspace.View(), sandbox.Command{Argv: argv})
+	return workspace.Run(ctx, workspace.View(), sandbox.Command{Argv: []string{"sh", "-c", line}})
 }

@@ -44,7 +44,7 @@ func (e *Expect) ending(got *observed) []string {
 		problems = append(problems, "the outcome is "+outcome)
 	}
 	if len(problems) > 0 && got.err != nil {
-		problems = append(problems, withHint(got.err))
+		problems = append(problems, fault.Explain(got.err))
 	}
 	var failed, reasons []string
 	for _, item := range got.result.Failed {
@@ -153,11 +153,4 @@ func sameText(what, wanted, actual string) []string {
 	}
 	patch := diff.Unified(diff.File{Path: "text", Op: diff.Modify, Old: wanted, New: actual})
 	return []string{what + " differs (- expected, + actual):\n" + trimEnd(patch[strings.Index(patch, "@@"):])}
-}
-
-func withHint(err error) string {
-	if hint := fault.From(err).Hint; hint != "" {
-		return err.Error() + "\nhint: " + hint
-	}
-	return err.Error()
 }

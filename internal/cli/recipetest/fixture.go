@@ -60,7 +60,7 @@ func (f *fixture) load() (*engine.Recipe, error) {
 
 // placeRecipe gives a recipe the place here that it has in its own workspace, and copies the prompt files that it names.
 func (f *fixture) placeRecipe(found catalog.Found) (engine.Source, error) {
-	source := engine.Source{Name: found.Name, Origin: found.Source, Path: found.Path, Data: found.Data}
+	source := found.ForEngine()
 	var err error
 	if found.Path != "" && f.workspace != "" {
 		root := f.suite.catalog.Workspace

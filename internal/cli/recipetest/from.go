@@ -11,6 +11,7 @@ import (
 	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/cli/catalog"
+	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/yamlx"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/mock"
@@ -78,7 +79,7 @@ func (s *Suite) firstReplay(ctx context.Context, test *Test) (*observed, error) 
 func (s *Suite) tryDraft(ctx context.Context, test Test) (Draft, error) {
 	draft := Draft{YAML: encodeFile(File{Tests: []Test{test}}), Problems: []string{}}
 	if err := yamlx.Load(s.name, []byte(draft.YAML), &s.file); err != nil {
-		draft.Problems = append(draft.Problems, withHint(err))
+		draft.Problems = append(draft.Problems, fault.Explain(err))
 		return draft, nil
 	}
 	err := s.Run(ctx, func(result Result) { draft.Problems = result.Problems })

@@ -44,7 +44,7 @@ func scriptedBy(test Test) pal.Endpoint {
 func (s *Suite) result(test Test, got *observed, err error) Result {
 	problems := []string{}
 	if err != nil {
-		problems = append(problems, withHint(err))
+		problems = append(problems, fault.Explain(err))
 	} else {
 		problems = append(problems, got.problems...)
 	}

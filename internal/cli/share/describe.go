@@ -74,8 +74,8 @@ func (j *job) load(name string, from files, file string) (*engine.Recipe, error)
 				}
 			}
 		}
-		found, err := j.Catalog.Use(catalog.Found{Name: caller.Name, Source: caller.Origin, Path: caller.Path}, ref)
-		return engine.Source{Name: found.Name, Origin: found.Source, Path: found.Path, Data: found.Data}, err
+		found, err := j.Catalog.Use(catalog.FromEngine(caller), ref)
+		return found.ForEngine(), err
 	}
 	return engine.Load(source(file), engine.LoadOptions{Actions: j.Actions, Use: use})
 }

@@ -22,9 +22,10 @@ var (
 // New writes a commented recipe and its test into the workspace's folder.
 func New(ctx context.Context, o Options, name string) (Result, error) {
 	name = strings.TrimSuffix(strings.TrimSuffix(name, ".yaml"), ".yml")
-	if !catalog.ValidName(name) || strings.ContainsFunc(name, func(r rune) bool {
+	isOdd := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '-' && r != '_'
-	}) {
+	}
+	if !catalog.ValidName(name) || strings.ContainsFunc(name, isOdd) {
 		return Result{}, fault.New(fault.Usage, "%q can't be a recipe's name", name).WithHint("use letters, digits, - and _, as in add-tests")
 	}
 	base := catalog.Folder + "/" + name

@@ -29,7 +29,8 @@ func (j *job) passing(ctx context.Context, parts []*Part) ([]*Part, error) {
 	}
 	var passed []*Part
 	for _, part := range parts {
-		j.status(fmt.Sprintf("checking part %d of %d: %s", part.Number, len(j.all), strings.TrimSuffix(amount.Count(len(part.Files), "file")+", "+part.Label, ", ")))
+		about := strings.TrimSuffix(amount.Count(len(part.Files), "file")+", "+part.Label, ", ")
+		j.Term.Note(fmt.Sprintf("checking part %d of %d: %s", part.Number, len(j.all), about))
 		result, err := j.check(ctx, part)
 		reason := fmt.Sprintf("the check exited with code %d", result.ExitCode)
 		switch {

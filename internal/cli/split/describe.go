@@ -10,6 +10,7 @@ import (
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/cli/patterns"
 	"github.com/b3ubot/b3ubot/internal/cli/term"
+	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
 
@@ -20,11 +21,10 @@ const mostListed = 10
 func (o origin) title(part *Part, parts int) string {
 	which := fmt.Sprintf("%d/%d", part.Number, parts)
 	if part.Label != "" {
-		which = clip(part.Label, 40) + ", " + which
+		which = inline(part.Label, 40) + ", " + which
 	}
-	intent, _, _ := strings.Cut(strings.TrimSpace(o.intent), "\n")
-	intent = strings.TrimRight(cmp.Or(intent, "Apply "+cmp.Or(o.recipe, "a change")), ". \r")
-	return clip(intent, 64) + " (" + which + ")"
+	intent := cmp.Or(text.FirstLine(o.intent), "Apply "+cmp.Or(o.recipe, "a change"))
+	return inline(strings.TrimRight(intent, ". "), 64) + " (" + which + ")"
 }
 
 // body reads well both as Markdown and as a commit message. Others' text stands in code
@@ -76,7 +76,7 @@ func flagLines(changes []sandbox.Change) []string {
 	var lines []string
 	for _, c := range changes {
 		if reason := cmp.Or(c.Warning, c.Confirm); reason != "" {
-			lines = append(lines, code(c.Path)+": "+code(clip(reason, 200)))
+			lines = append(lines, code(c.Path)+": "+code(inline(reason, 200)))
 		}
 	}
 	return shortList(lines, "more file")
@@ -92,8 +92,7 @@ func patternLines(changes []sandbox.Change) []string {
 			oneOffs = append(oneOffs, code(fmt.Sprint(changes[pattern.Example.File].Path, ":", pattern.Example.Line)))
 			continue
 		}
-		count := amount.Count(pattern.Hunks(), "hunk") + " in " + amount.Count(len(pattern.Files()), "file")
-		common = append(common, count+": "+editOf(pattern, examples[i]))
+		common = append(common, pattern.Extent()+": "+editOf(pattern, examples[i]))
 	}
 	slices.Reverse(common)
 	lines := shortList(common, "more pattern")
@@ -108,7 +107,7 @@ func editOf(pattern patterns.Pattern, example string) string {
 	lines := strings.Split(example, "\n") // a header, the old line, the new one
 	oneLineEach := pattern.Example.Lines == 2 && len(lines) > 2 && strings.HasPrefix(lines[1], "-") && strings.HasPrefix(lines[2], "+")
 	if len(pattern.Replacements) > 1 && oneLineEach {
-		return "as in " + code(clip(lines[1][1:], 120)) + " to " + code(clip(lines[2][1:], 120))
+		return "as in " + code(inline(lines[1][1:], 120)) + " to " + code(inline(lines[2][1:], 120))
 	}
 	return replacements(pattern.Replacements)
 }
@@ -116,7 +115,7 @@ func editOf(pattern patterns.Pattern, example string) string {
 func replacements(all []patterns.Replacement) string {
 	var texts []string
 	for _, r := range all {
-		before, after := clip(r.Old, 50), clip(r.New, 50)
+		before, after := inline(r.Old, 50), inline(r.New, 50)
 		switch {
 		case before == after:
 			texts = append(texts, "white space")
@@ -139,11 +138,14 @@ func (o origin) checkLines(check string) []string {
 	if o.check != "" {
 		lines = append(lines, "The run's own check was "+code(o.check)+".")
 	}
+	if o.finalCheck != "" {
+		lines = append(lines, "The run's final check, on all its changes together, was "+code(o.finalCheck)+".")
+	}
 	return lines
 }
 
-// clip gives the start of a text, on one line.
-func clip(text string, characters int) string {
+// inline joins the lines of a text, and cuts it to at most that many characters.
+func inline(text string, characters int) string {
 	text = term.Escape(strings.Join(strings.Fields(text), " "))
 	if runes := []rune(text); len(runes) > characters {
 		return strings.TrimSpace(string(runes[:characters-1])) + "…"

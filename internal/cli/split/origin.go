@@ -9,6 +9,7 @@ import (
 	"io/fs"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/engine"
 )
 
 // origin is what the trail says of the run that made a change.
@@ -18,7 +19,10 @@ type origin struct {
 	recipe string
 	model  string
 	intent string
-	check  string // the recipe's input of that name
+
+	// The recipe's inputs of those names.
+	check      string
+	finalCheck string // "" if the run stopped before it
 }
 
 // readOrigin goes from an apply back to the run that proposed the change.
@@ -34,17 +38,30 @@ func readOrigin(home, run string) (origin, error) {
 	if err != nil {
 		return origin{}, err
 	}
-	if record.Recipe.SHA256 == "" && record.Recipe.Name == "apply" {
+	if record.Recipe.Source == "command" && record.Recipe.Name == "apply" {
 		return readOrigin(home, record.Parent)
 	}
 	o := origin{run: run, recipe: record.Recipe.Name, model: record.Settings.Model}
-	o.intent, o.check = textInput(record, "intent"), textInput(record, "check")
+	o.intent = textInput(record, "intent")
+	o.check = textInput(record, "check")
+	if cameToItsEnd(record) {
+		o.finalCheck = textInput(record, "final_check")
+	}
 	if record.Pruned != nil {
 		o.digest = record.Pruned.SHA256
 		return o, nil
 	}
 	o.digest, err = digestOf(trail, run)
 	return o, err
+}
+
+// cameToItsEnd tells whether a run got as far as offering its changes.
+func cameToItsEnd(record *egress.Record) bool {
+	switch engine.Outcome(record.Outcome) {
+	case engine.Applied, engine.DryRun, engine.Proposed, engine.Declined:
+		return true
+	}
+	return false
 }
 
 func textInput(record *egress.Record, name string) string {

@@ -45,6 +45,7 @@ func readOwners(view *sandbox.View, warn func(string)) (owners, error) {
 func parseOwners(text string, skip func(line int, err error)) owners {
 	heading := regexp.MustCompile(`^\^?\[[^]]+\](?:\[\d+\])?(\s.*|)$`)
 	rule := regexp.MustCompile(`^((?:\\.|\S)+)(.*)$`)
+	unescape := strings.NewReplacer(`\ `, " ", `\#`, "#", `\[`, "[", `\]`, "]")
 	sections := owners{nil}
 	var defaults []string
 	for i, line := range strings.Split(text, "\n") {
@@ -61,7 +62,8 @@ func parseOwners(text string, skip func(line int, err error)) owners {
 		if match[1] == "/" {
 			continue // it matches no file
 		}
-		parsed, err := codeowners.ParseFile(strings.NewReader(plain(strings.NewReplacer(`\ `, " ", `\#`, "#", `\[`, "[", `\]`, "]").Replace(match[1]))))
+		pattern := plain(unescape.Replace(match[1]))
+		parsed, err := codeowners.ParseFile(strings.NewReader(pattern))
 		if err != nil {
 			skip(i+1, errors.Unwrap(err))
 			continue

@@ -54,7 +54,8 @@ func Run(ctx context.Context, options Options) (Result, error) {
 		return j.result, err
 	}
 	closed, err := j.session.Close(ctx, j.run(ctx))
-	j.result.RunID, j.result.Outcome = closed.RunID, closed.Outcome
+	j.result.RunID = closed.RunID
+	j.result.Outcome = closed.Outcome
 	return j.result, err
 }
 
@@ -118,7 +119,7 @@ func (j *job) plan() error {
 	if j.Written {
 		state = "written"
 	}
-	j.status(fmt.Sprintf("splitting the %s change of run %s: %s in %s", state, j.RunID, amount.Count(len(changes), "file"), amount.Count(len(j.all), "part")))
+	j.Term.Note(fmt.Sprintf("splitting the %s change of run %s: %s in %s", state, j.RunID, amount.Count(len(changes), "file"), amount.Count(len(j.all), "part")))
 	for _, part := range j.all {
 		part.Title = source.title(part, len(j.all))
 		part.Body = source.body(part, len(j.all), j.Check)
@@ -138,7 +139,7 @@ func (j *job) openGit(ctx context.Context) error {
 		return err
 	}
 	if j.git.Author == git.Anonymous {
-		j.status("note: git has no user.name and user.email, so the author is " + git.Anonymous)
+		j.Term.Note("note: git has no user.name and user.email, so the author is " + git.Anonymous)
 	}
 	return nil
 }
@@ -178,5 +179,3 @@ func (j *job) question(parts []*Part) string {
 	}
 	return "Make " + strings.Join(made, " and ") + " for each part?"
 }
-
-func (j *job) status(text string) { j.Term.Status(engine.LevelNormal, text) }

@@ -54,7 +54,8 @@ func (p palette) headedHunks(f compared, heading func(hunk int) string) []string
 	}
 	old := diff.Lines(f.Old)
 	painter := linePainter{palette: p, link: (f.BeforeMode|f.AfterMode)&fs.ModeSymlink != 0}
-	painter.oldCR, painter.newCR = !strings.Contains(f.Old, "\n"), !strings.Contains(f.New, "\n")
+	painter.oldCR = !strings.Contains(f.Old, "\n")
+	painter.newCR = !strings.Contains(f.New, "\n")
 	if len(old) > 0 {
 		painter.usual = painter.row(diff.Line{Kind: diff.Kept, Text: old[0]}).ending
 	}
@@ -93,27 +94,39 @@ type row struct {
 }
 
 func (p linePainter) row(line diff.Line) row {
-	r := row{kind: line.Kind, text: line.Text}
-	if text, found := strings.CutSuffix(line.Text, "\r\n"); found {
-		r.text, r.ending = text, "CRLF"
-	} else if text, found := strings.CutSuffix(line.Text, "\n"); found {
-		r.text, r.ending = text, "LF"
-	} else if text, found := strings.CutSuffix(line.Text, "\r"); found && (line.Kind == diff.Added && p.newCR || line.Kind != diff.Added && p.oldCR) {
-		r.text, r.ending = text, "CR"
+	endsInCR := p.oldCR
+	if line.Kind == diff.Added {
+		endsInCR = p.newCR
 	}
-	r.spans = []span{{text: r.text}}
-	return r
+	text, ending := cutEnding(line.Text, endsInCR)
+	return row{kind: line.Kind, text: text, ending: ending, spans: []span{{text: text}}}
+}
+
+// cutEnding names a line's ending. A lone CR is one only in a file whose lines end so.
+func cutEnding(line string, endsInCR bool) (text, ending string) {
+	if text, found := strings.CutSuffix(line, "\r\n"); found {
+		return text, "CRLF"
+	}
+	if text, found := strings.CutSuffix(line, "\n"); found {
+		return text, "LF"
+	}
+	if text, found := strings.CutSuffix(line, "\r"); found && endsInCR {
+		return text, "CR"
+	}
+	return line, ""
 }
 
 func (p linePainter) lines(lines []diff.Line) string {
 	var out strings.Builder
 	for len(lines) > 0 {
 		var rows []row // a run of kept lines, or of changed ones
-		for kept := lines[0].Kind == diff.Kept; len(lines) > 0 && kept == (lines[0].Kind == diff.Kept); lines = lines[1:] {
+		kept := lines[0].Kind == diff.Kept
+		for len(lines) > 0 && kept == (lines[0].Kind == diff.Kept) {
 			rows = append(rows, p.row(lines[0]))
+			lines = lines[1:]
 		}
 		highlight(rows)
-		showEndings := rows[0].kind != diff.Kept && p.endingsDiffer(rows)
+		showEndings := !kept && p.endingsDiffer(rows)
 		for _, r := range rows {
 			p.draw(&out, r, showEndings)
 		}

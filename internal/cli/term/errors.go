@@ -51,7 +51,9 @@ func (p palette) excerpt(pos fault.Position, style Style) string {
 	source := []rune(strings.TrimRight(pos.Source, "\r\n"))
 	start := min(max(pos.Column-1, 0), len(source))
 	end := min(start+max(pos.Width, 1), len(source), start+2*reach)
-	before, marked, after := excerptText(source[max(0, start-reach):start]), excerptText(source[start:end]), excerptText(source[end:min(len(source), end+2*reach)])
+	before := excerptText(source[max(0, start-reach):start])
+	marked := excerptText(source[start:end])
+	after := excerptText(source[end:min(len(source), end+2*reach)])
 	if start > reach {
 		before = "…" + before
 	}

@@ -33,7 +33,8 @@ func highlight(rows []row) {
 		inStep := len(removed)-i == len(added)
 		best, at := pairing{likeness: minLikeness}, -1
 		for j := range min(len(added), lookAhead) {
-			if p := pair(removed[i].text, added[j].text); p.likeness > best.likeness || at < 0 && p.likeness == best.likeness {
+			p := pair(removed[i].text, added[j].text)
+			if p.likeness > best.likeness || at < 0 && p.likeness == best.likeness {
 				best, at = p, j
 			}
 			if inStep && at == 0 {
@@ -41,13 +42,18 @@ func highlight(rows []row) {
 			}
 		}
 		if at >= 0 {
-			removed[i].spans, added[at].spans = best.before, best.after
-			removed[i].paired, added[at].paired = true, true
+			removed[i].pairUp(best.before)
+			added[at].pairUp(best.after)
 			added = added[at+1:]
 		} else if inStep {
 			added = added[1:]
 		}
 	}
+}
+
+func (r *row) pairUp(spans []span) {
+	r.spans = spans
+	r.paired = true
 }
 
 // pairing is two lines cut into spans, and the share of their text that they have in common.
@@ -62,9 +68,11 @@ func pair(before, after string) pairing {
 	differing, i, j := 0, 0, 0
 	for _, edit := range diff.Edits(a, b) {
 		kept := strings.Join(a[i:edit.OldStart], "")
-		gone, come := strings.Join(a[edit.OldStart:edit.OldEnd], ""), strings.Join(b[edit.NewStart:edit.NewEnd], "")
-		p.before, p.after = extend(p.before, kept, gone), extend(p.after, kept, come)
-		differing += visibleBytes(gone) + visibleBytes(come)
+		removed := strings.Join(a[edit.OldStart:edit.OldEnd], "")
+		added := strings.Join(b[edit.NewStart:edit.NewEnd], "")
+		p.before = extend(p.before, kept, removed)
+		p.after = extend(p.after, kept, added)
+		differing += visibleBytes(removed) + visibleBytes(added)
 		i, j = edit.OldEnd, edit.NewEnd
 	}
 	p.before = append(p.before, span{text: strings.Join(a[i:], "")})
@@ -120,7 +128,8 @@ func words(line string) []string {
 			class = name
 		}
 		if i > 0 && (class == other || class != previous) {
-			all, start = append(all, line[start:i]), i
+			all = append(all, line[start:i])
+			start = i
 		}
 		previous = class
 	}

@@ -112,7 +112,8 @@ func wrap(text string, columns int) []string {
 				lines = append(lines, strings.TrimRight(paragraph[start:at], " "))
 				start, used = at, 0
 			}
-			at, used = at+len(word), used+widthOf(word)
+			at += len(word)
+			used += widthOf(word)
 		}
 		lines = append(lines, paragraph[start:])
 	}

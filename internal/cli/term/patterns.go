@@ -39,7 +39,7 @@ func (v *patternView) pattern(i int) string {
 	pattern := v.groups[i]
 	count := "one-off"
 	if len(pattern.Places) > 1 {
-		count = amount.Count(pattern.Hunks(), "hunk") + " in " + amount.Count(len(pattern.Files()), "file")
+		count = pattern.Extent()
 	}
 	text := v.paint(Cyan, fmt.Sprintf("Pattern %d/%d:", i+1, len(v.groups))) + " " + v.paint(Bold, count)
 	if len(pattern.Replacements) == 0 && pattern.Example.Lines > 0 {

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -56,7 +57,8 @@ func (t *Terminal) Progress(p engine.Progress) {
 	l := &t.live
 	if isNewWait(l.progress, p) {
 		l.since = t.now()
-		l.plainAt, l.plainDone = time.Time{}, 0
+		l.plainAt = time.Time{}
+		l.plainDone = 0
 	}
 	l.progress = p
 	switch {
@@ -108,7 +110,8 @@ func (t *Terminal) drawLive() {
 }
 
 func (t *Terminal) plainProgress() {
-	l, now := &t.live, t.now()
+	l := &t.live
+	now := t.now()
 	p := l.progress
 	ended := p.Done + p.Failed
 	if p.Total < 2 || ended == l.plainDone {
@@ -117,7 +120,8 @@ func (t *Terminal) plainProgress() {
 	due := now.Sub(l.since) >= plainDelay && now.Sub(l.plainAt) >= plainEvery
 	last := ended == p.Total && (!l.plainAt.IsZero() || p.Tokens > 0)
 	if due || last {
-		l.plainAt, l.plainDone = now, ended
+		l.plainAt = now
+		l.plainDone = ended
 		_ = t.writeLocked(t.err, joinFacts(progressFacts(p, now, l.since))+"\n")
 	}
 }
@@ -137,7 +141,8 @@ func progressFacts(p engine.Progress, now, since time.Time) []fact {
 	}
 	switch {
 	case p.Total > 0:
-		ended, spent := p.Done+p.Failed, now.Sub(firstSet(p.Started, since))
+		ended := p.Done + p.Failed
+		spent := now.Sub(cmp.Or(p.Started, since))
 		add(true, 9, amount.Number(p.Done)+"/"+amount.Number(p.Total)+" done")
 		add(p.Failed > 0, 8, amount.Number(p.Failed)+" failed")
 		add(p.Running > 0, 3, amount.Number(p.Running)+" running")
@@ -156,18 +161,11 @@ func progressFacts(p engine.Progress, now, since time.Time) []fact {
 	default:
 		add(p.Streamed == 0, 9, "waiting for the model")
 		add(p.Streamed > 0, 9, "the model is replying")
-		add(true, 5, clock(now.Sub(firstSet(p.Since, since))))
+		add(true, 5, clock(now.Sub(cmp.Or(p.Since, since))))
 		add(p.Streamed > 0, 4, amount.Count(p.Streamed, "token"))
 	}
 	add(p.RetryAt.After(now), 7, "retrying in "+clock(p.RetryAt.Sub(now)+time.Second-1))
 	return facts
-}
-
-func firstSet(t, fallback time.Time) time.Time {
-	if t.IsZero() {
-		return fallback
-	}
-	return t
 }
 
 func fitFacts(facts []fact, columns int) string {

@@ -30,9 +30,8 @@ func (r *review) revisions() []action {
 
 func (r *review) takeFeedback(ctx context.Context) error {
 	r.say(r.paint(Bold, "What should be different?") + " ")
-	line, err := r.keys.line(ctx)
+	line, err := r.readLine(ctx)
 	if err != nil {
-		r.say("\n")
 		return err
 	}
 	if r.answer.Feedback = strings.TrimSpace(strings.ToValidUTF8(line, "")); r.answer.Feedback == "" {
@@ -80,9 +79,8 @@ func (r *review) chooseToEdit(ctx context.Context) ([]sandbox.Change, error) {
 		return changes, nil
 	}
 	r.say(r.paint(Bold, "Edit which file?") + " [its path, or a part of it] ")
-	line, err := r.keys.line(ctx)
+	line, err := r.readLine(ctx)
 	if err != nil {
-		r.say("\n")
 		return nil, err
 	}
 	line = strings.TrimSpace(line)
@@ -140,10 +138,8 @@ func (t *Terminal) runEditor(ctx context.Context, editor string, files []string)
 		argv = append(windowsWords(editor), files...)
 	}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
-	if c, ok := tty.(console); ok {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = c.ReadCloser, c.Writer, c.Writer
-	}
+	cmd.Stdin, cmd.Stdout = filesOf(tty)
+	cmd.Stderr = cmd.Stdout
 	return cmd.Run()
 }
 

@@ -83,7 +83,8 @@ func (t *Terminal) unseal(p palette, text string, escape func(string) string) st
 		code := ""
 		if rest, found := strings.CutPrefix(part, "\x1b["); found {
 			if rest, found = strings.CutPrefix(strings.TrimLeft(rest, "0123456789;"), "m"); found {
-				code, part = part[:len(part)-len(rest)], rest
+				code = strings.TrimSuffix(part, rest)
+				part = rest
 			}
 		}
 		if !p.colour {

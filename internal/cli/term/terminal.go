@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"io"
 	"os"
 	"strings"
@@ -21,6 +22,8 @@ import (
 	"unicode/utf8"
 
 	xterm "golang.org/x/term"
+
+	"github.com/b3ubot/b3ubot/engine"
 )
 
 // Options are a Terminal's streams and settings. A nil stream discards.
@@ -72,8 +75,9 @@ func New(opts Options) *Terminal {
 		opts.OpenTTY = openTTY
 	}
 	t := &Terminal{opts: opts, seal: "\x1b_" + rand.Text() + "\x1b\\", now: time.Now}
-	t.out, t.err = t.newStream(opts.Out), t.newStream(opts.Err)
+	t.out = t.newStream(opts.Out)
 	t.out.results = true
+	t.err = t.newStream(opts.Err)
 	return t
 }
 
@@ -108,6 +112,14 @@ func (t *Terminal) Print(text string) {
 	t.write(t.out, t.forOut(text))
 }
 
+// PrintJSON writes a value to standard output, indented.
+func (t *Terminal) PrintJSON(value any) error {
+	encoder := json.NewEncoder(t.Out())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
 // Status tells of progress on standard error: engine.LevelNormal unless quiet, and the later levels by verbosity.
 func (t *Terminal) Status(level int, text string) {
 	if t.opts.Quiet || level > t.opts.Verbose {
@@ -119,6 +131,12 @@ func (t *Terminal) Status(level int, text string) {
 	}
 	t.write(t.err, text+"\n")
 }
+
+// Note is a status line that only --quiet hides.
+func (t *Terminal) Note(text string) { t.Status(engine.LevelNormal, text) }
+
+// Hint is a note on what to do next.
+func (t *Terminal) Hint(text string) { t.Note("hint: " + text) }
 
 // Remark shows a model's words. On a terminal a bar sets them apart, so that they can't pass for ours.
 func (t *Terminal) Remark(text string) {
@@ -158,7 +176,8 @@ func (w outWriter) Write(p []byte) (int, error) {
 				cut = i
 			}
 		}
-		text, t.heldBack = text[:cut], []byte(text[cut:])
+		t.heldBack = []byte(text[cut:])
+		text = text[:cut]
 	}
 	if err := cmp.Or(t.writeLocked(t.out, t.forOut(text)), t.outErr); err != nil {
 		return 0, err
