@@ -184,6 +184,7 @@ func (d *Door) Add(facts Facts) {
 		d.note(wal.Key{Kind: kindCommand}, kept)
 	}
 	for _, change := range facts.Changes {
+		change.Warning = d.scrub.Message(change.Warning)
 		d.note(wal.Key{Kind: kindChange}, change)
 	}
 	for _, failure := range facts.Failures {
@@ -204,7 +205,8 @@ func (d *Door) Close(end End) error {
 		defer d.store.release(d.lock)
 		d.transport.CloseIdleConnections()
 		d.answers.close()
-		end.Outcome, end.Error = cmp.Or(end.Outcome, interrupted), d.scrub.Message(end.Error)
+		end.Outcome = cmp.Or(end.Outcome, interrupted)
+		end.Error = d.scrub.Message(end.Error)
 		d.note(wal.Key{Kind: kindEnd}, end)
 		if err := cmp.Or(d.journal.Close(), d.store.finish(d.id, end)); err != nil {
 			d.closed = d.store.unwritable(err)

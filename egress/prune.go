@@ -72,7 +72,8 @@ func (p *pruner) prune(runs []Run) error {
 			continue
 		}
 		sum := sha256.Sum256(stub)
-		links, stubs = append(links, chain.Link{ID: run.ID, SHA256: hex.EncodeToString(sum[:]), Pruned: true}), append(stubs, stub)
+		links = append(links, chain.Link{ID: run.ID, SHA256: hex.EncodeToString(sum[:]), Pruned: true})
+		stubs = append(stubs, stub)
 	}
 	if err := chain.Append(p.store.chain(), links...); err != nil {
 		return err
@@ -110,7 +111,11 @@ func (p *pruner) stub(id string) ([]byte, error) {
 	record.Calls = []RecordedCall{}
 	record.Commands = []Command{}
 	record.Error = ""
-	record.Failures = nil // their reasons quote what commands and models said
+	// The reasons for failures and warnings quote files, commands and models.
+	record.Failures = nil
+	for i := range record.Changes {
+		record.Changes[i].Warning = ""
+	}
 	return append(encodeRecord(record), '\n'), nil
 }
 
@@ -122,8 +127,8 @@ func (p *pruner) sweep(before time.Time) {
 			continue
 		}
 		info, err := entry.Info()
-		if err == nil && info.ModTime().Before(before) && time.Since(info.ModTime()) > time.Hour &&
-			os.Remove(filepath.Join(p.store.runs(), entry.Name())) == nil {
+		old := err == nil && info.ModTime().Before(before) && time.Since(info.ModTime()) > time.Hour
+		if old && os.Remove(filepath.Join(p.store.runs(), entry.Name())) == nil {
 			p.result.Freed += info.Size()
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/pal"
 )
 
 func withoutLine(n int) func(string) string {
@@ -183,4 +184,20 @@ func TestPruneDoesNotVouchForAnEdit(t *testing.T) {
 	assert.Zero(t, result.Records)
 	failed(t, errors.Join(result.Skipped...), "edited")
 	assert.Len(t, verify(t, home, "").Problems, 1)
+}
+
+func TestAWarningIsStoredWithoutSecretsAndGoesWithPruning(t *testing.T) {
+	const key = "a-dummy-key-of-some-length"
+	home := t.TempDir()
+	r := start(t, egress.Options{Home: home, Endpoint: pal.Endpoint{Key: key}})
+	r.Add(egress.Facts{Changes: []egress.Change{{Path: "a.py", Warning: "it quotes a private line, and " + key}}})
+	r.end()
+	assert.Contains(t, everything(t, home), "a private line")
+	assert.NotContains(t, everything(t, home), key)
+
+	_, err := trail(t, home).Prune(time.Now().Add(time.Hour))
+
+	require.NoError(t, err)
+	assert.NotContains(t, everything(t, home), "a private line")
+	assert.Contains(t, everything(t, home), "a.py")
 }
