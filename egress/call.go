@@ -1,7 +1,6 @@
 package egress
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/b3ubot/b3ubot/egress/internal/retry"
 	"github.com/b3ubot/b3ubot/egress/internal/wire"
-	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/longtext"
 	"github.com/b3ubot/b3ubot/pal"
 )
@@ -55,29 +53,6 @@ func (d *Door) Call(ctx context.Context, call Call) (Reply, error) {
 		return Reply{resp, true}, d.newCall(head).end(&resp, nil, nil)
 	}
 	return d.send(ctx, call, head, d.withSettings(req))
-}
-
-// withSettings applies what the person chose for the run. It is no part of a call's
-// key, so resuming with a higher cap doesn't buy the answered calls again.
-func (d *Door) withSettings(req pal.Request) pal.Request {
-	req.Effort = cmp.Or(d.endpoint.Effort, req.Effort)
-	req.MaxTokens = cmp.Or(d.endpoint.MaxTokens, req.MaxTokens)
-	return req
-}
-
-// check refuses what no attempt could carry, before any of it is stored.
-func (d *Door) check(req pal.Request) error {
-	if d.endpoint.Provider == nil {
-		return fault.New(fault.Usage, "this run has no provider").WithHint("pick one with --provider")
-	}
-	size := len(req.System) + len(req.Schema)
-	for _, entry := range req.Context {
-		size += len(entry.Content)
-	}
-	if size > wire.Limit {
-		return d.classify(retry.Failure{Wire: wire.ErrRequestLimit}).Fault
-	}
-	return nil
 }
 
 func callKey(provider string, call Call, req pal.Request) string {

@@ -8,23 +8,21 @@ import (
 	"io"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 )
 
 var errNewer = errors.New("it was written by a newer b3ubot")
 
-// encode gives one line of JSON, with < and > left as they are for grep.
+// encode gives one line of JSON.
 func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	data, err := jsonx.Marshal(value)
+	if err != nil {
 		panic(err) // only the trail's own types come here, their raw JSON made valid by scrub
 	}
-	return out.Bytes()[:out.Len()-1]
+	return data
 }
 
-// encodeRecord writes a missing parent as null. The workspace stays near the
-// start, where [Trail.Latest] looks for it.
+// encodeRecord writes a missing parent as null.
 func encodeRecord(record *Record) []byte {
 	return bytes.Replace(encode(record), []byte(`"parent":""`), []byte(`"parent":null`), 1)
 }
@@ -34,23 +32,7 @@ func encodeRecord(record *Record) []byte {
 func decodeRecord(r io.Reader, call func(*json.Decoder) error) (*Record, error) {
 	decoder := json.NewDecoder(r)
 	record := &Record{}
-	fields := record.fields()
-	err := eachIn(decoder, '{', func() error {
-		name, err := decoder.Token()
-		switch {
-		case err != nil:
-			return err
-		case name == "calls":
-			return eachIn(decoder, '[', func() error { return call(decoder) })
-		case fields[name] == nil:
-			return skipValue(decoder)
-		}
-		if err := decoder.Decode(fields[name]); err != nil || record.Version <= formatVersion {
-			return err
-		}
-		return fmt.Errorf("%w (version %d)", errNewer, record.Version)
-	})
-	if err != nil {
+	if err := record.decodeFields(decoder, "", call); err != nil {
 		return nil, err
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
@@ -60,6 +42,39 @@ func decodeRecord(r io.Reader, call func(*json.Decoder) error) (*Record, error) 
 		return nil, errors.New("it has no version or no id")
 	}
 	return record, nil
+}
+
+// decodeHead reads a record up to its inputs, which with its calls are nearly all of it.
+func decodeHead(r io.Reader) (*Record, error) {
+	record := &Record{}
+	if err := record.decodeFields(json.NewDecoder(r), "inputs", skipValue); err != nil && !errors.Is(err, errStopped) {
+		return nil, err
+	}
+	return record, nil
+}
+
+var errStopped = errors.New("the wanted fields have been read")
+
+// decodeFields ends with errStopped at the field stopAt, if that is not empty.
+func (r *Record) decodeFields(decoder *json.Decoder, stopAt string, call func(*json.Decoder) error) error {
+	fields := r.fields()
+	return eachIn(decoder, '{', func() error {
+		name, err := decoder.Token()
+		switch {
+		case err != nil:
+			return err
+		case stopAt != "" && name == stopAt:
+			return errStopped
+		case name == "calls":
+			return eachIn(decoder, '[', func() error { return call(decoder) })
+		case fields[name] == nil:
+			return skipValue(decoder)
+		}
+		if err := decoder.Decode(fields[name]); err != nil || r.Version <= formatVersion {
+			return err
+		}
+		return fmt.Errorf("%w (version %d)", errNewer, r.Version)
+	})
 }
 
 // fields says where each of a record's values goes.

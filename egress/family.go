@@ -2,8 +2,6 @@ package egress
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"path/filepath"
 	"slices"
 
@@ -31,13 +29,12 @@ func (t *Trail) Family(id string) ([]*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	live, _ := listIDs(t.store.live(), journalSuffix) // first, so that one that ends meanwhile isn't missed
-	ids, err := t.ids()
+	ids, err := t.allIDs()
 	if err != nil {
 		return nil, err
 	}
 	resumedBy := map[string][]*Record{}
-	for _, other := range slices.Compact(slices.Sorted(slices.Values(append(ids, live...)))) {
+	for _, other := range ids {
 		if record, err := t.head(other); err == nil && other != first.ID {
 			resumedBy[record.Resumes()] = append(resumedBy[record.Resumes()], record)
 		}
@@ -89,37 +86,4 @@ func (t *Trail) LockFamily(id string) (family []*Record, unlock func(), err erro
 		return nil, nil, err
 	}
 	return family, unlock, nil
-}
-
-var errHeadRead = errors.New("the head has been read")
-
-// head reads a record up to its inputs, which with its calls are nearly all of it.
-func (t *Trail) head(id string) (*Record, error) {
-	file, err := t.Open(id)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	record := &Record{}
-	fields := record.fields()
-	decoder := json.NewDecoder(file)
-	err = eachIn(decoder, '{', func() error {
-		name, err := decoder.Token()
-		switch {
-		case err != nil:
-			return err
-		case record.Version > formatVersion:
-			return errNewer
-		case name == "inputs":
-			return errHeadRead
-		case fields[name] == nil:
-			return skipValue(decoder)
-		}
-		return decoder.Decode(fields[name])
-	})
-	if err != nil && !errors.Is(err, errHeadRead) {
-		return nil, unreadable(t.store.record(id), err)
-	}
-	record.ID = id
-	return record, nil
 }

@@ -61,7 +61,8 @@ func (t *Trail) Query(q Query) (runs []Run, skipped []error, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	runs, skipped = make([]Run, 0, len(hits)), t.problems.Unwrap()
+	runs = make([]Run, 0, len(hits))
+	skipped = t.problems.Unwrap()
 	for _, hit := range hits {
 		run, err := t.run(hit)
 		if err == nil && s.picks(&run) {
@@ -85,15 +86,12 @@ func (t *Trail) candidates(s search) ([]index.Hit, error) {
 	}
 	unindexed := live
 	if err != nil {
-		ids, err := t.ids()
-		if err != nil {
+		if unindexed, err = t.allIDs(); err != nil {
 			return nil, err
 		}
-		unindexed = append(ids, live...)
 	}
-	slices.Sort(unindexed)
 	hits = slices.DeleteFunc(hits, func(hit index.Hit) bool { return slices.Contains(live, hit.ID) })
-	for _, id := range slices.Compact(unindexed) {
+	for _, id := range unindexed {
 		hits = append(hits, index.Hit{ID: id})
 	}
 	return hits, nil
@@ -155,8 +153,12 @@ func (s search) picks(run *Run) bool {
 		run.Match = Sent
 		return true
 	}
-	run.Match, run.Matched = MayHave, s.matching(run, run.Traffic.MayHave)
-	return len(run.Matched) > 0 || run.Traffic.AfterCommand && !s.Secret && s.file.Within(run.WorkspaceRoot, run.Traffic.Hidden)
+	run.Match = MayHave
+	if run.Matched = s.matching(run, run.Traffic.MayHave); len(run.Matched) > 0 {
+		return true
+	}
+	commandCouldRead := run.Traffic.AfterCommand && !s.Secret
+	return commandCouldRead && s.file.Within(run.WorkspaceRoot, run.Traffic.Hidden)
 }
 
 func (s search) matching(run *Run, files []string) (matched []string) {

@@ -10,12 +10,10 @@ import (
 
 	"github.com/b3ubot/b3ubot/egress/internal/retry"
 	"github.com/b3ubot/b3ubot/egress/internal/wire"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/pal"
 )
-
-// bytesPerToken is near enough to weigh a request against a rate limit.
-const bytesPerToken = 4
 
 // sending is one call on its way out.
 type sending struct {
@@ -50,7 +48,9 @@ func (d *Door) newWire(s sending) *wire.Wire {
 	return &wire.Wire{
 		Origin: origin(d.endpoint), Offline: d.endpoint.Offline, Keys: d.scrub.Keys(),
 		Idle: d.endpoint.IdleTimeout, Transport: d.transport, Record: s.log.record,
-		Heard: func(resp *http.Response, sent int) { s.tries.Heard(resp.StatusCode, resp.Header, sent/bytesPerToken) },
+		Heard: func(resp *http.Response, sent int) {
+			s.tries.Heard(resp.StatusCode, resp.Header, sent/amount.BytesPerToken)
+		},
 	}
 }
 

@@ -33,16 +33,14 @@ func (t *Trail) Resolve(prefix string) (id string, err error) {
 	if validID(prefix) && exists(t.store.record(prefix)) {
 		return prefix, nil
 	}
-	live, _ := listIDs(t.store.live(), journalSuffix)
-	ids, err := t.ids()
+	ids, err := t.allIDs()
 	if err != nil {
 		return "", err
 	}
-	ids = slices.DeleteFunc(append(ids, live...), func(id string) bool {
+	ids = slices.DeleteFunc(ids, func(id string) bool {
 		return len(id) < len(prefix) || !strings.EqualFold(id[:len(prefix)], prefix)
 	})
-	slices.Sort(ids)
-	switch ids = slices.Compact(ids); {
+	switch {
 	case len(ids) == 0 || prefix == "":
 		return "", noSuchRun(prefix)
 	case len(ids) > 1:
@@ -66,6 +64,13 @@ func (t *Trail) ids() ([]string, error) {
 			WithHint("check that %s is a folder that you can read", t.store.runs())
 	}
 	return ids, nil
+}
+
+// allIDs lists, in order, the runs that are finished or under way.
+func (t *Trail) allIDs() ([]string, error) {
+	live, _ := listIDs(t.store.live(), journalSuffix) // first, so that one that ends meanwhile isn't missed
+	ids, err := t.ids()
+	return slices.Compact(slices.Sorted(slices.Values(append(ids, live...)))), err
 }
 
 // Read loads a whole record. For a run that is under way, it is the record so far.
@@ -152,7 +157,7 @@ func (t *Trail) Latest(workspace string, keep func(*Record) bool) (*Record, erro
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Backward(ids) {
-		if t.workspaceOf(id) != workspace {
+		if head, err := t.head(id); err != nil || head.WorkspaceRoot != workspace {
 			continue
 		}
 		if record, err := t.Walk(id, nil); err == nil && (keep == nil || keep(record)) {
@@ -162,20 +167,17 @@ func (t *Trail) Latest(workspace string, keep func(*Record) bool) (*Record, erro
 	return nil, nil
 }
 
-// workspaceOf reads no more of a record than it must.
-func (t *Trail) workspaceOf(id string) (workspace string) {
-	file, err := os.Open(t.store.record(id))
+// head reads only the fields of a record that come before its inputs.
+func (t *Trail) head(id string) (*Record, error) {
+	file, err := t.Open(id)
 	if err != nil {
-		return ""
+		return nil, err
 	}
 	defer file.Close()
-	decoder := json.NewDecoder(file)
-	_ = eachIn(decoder, '{', func() error {
-		if name, _ := decoder.Token(); name != "workspace_root" {
-			return skipValue(decoder)
-		}
-		_ = decoder.Decode(&workspace)
-		return io.EOF
-	})
-	return workspace
+	record, err := decodeHead(file)
+	if err != nil {
+		return nil, unreadable(t.store.record(id), err)
+	}
+	record.ID = id
+	return record, nil
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
+// BytesPerToken is near enough for estimates, in prose and in code.
+const BytesPerToken = 4
+
 // Number writes 12345 as 12,345.
 func Number(n int) string { return humanize.Comma(int64(n)) }
 

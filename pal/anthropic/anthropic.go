@@ -13,6 +13,7 @@ import (
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
+
 	"github.com/b3ubot/b3ubot/internal/known"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
@@ -75,7 +76,7 @@ func (p *provider) Call(ctx context.Context, req pal.Request, wire pal.Wire) (pa
 			fitted = true
 		case req.MaxTokens == 0 && d.maxTokens == defaultMaxTokens && 0 < limit && limit < d.maxTokens:
 			d.maxTokens = limit
-		case d.nativeSchema(req) && adapt.Rejects(err, "output_config", "output format", "schema", "grammar", "structured output") && !adapt.Rejects(err, "effort"):
+		case d.nativeSchema(req) && rejectsSchema(err):
 			d.schemaInText = true
 		case !d.staleThoughts && len(req.Tools) > 0 && adapt.Rejects(err, "signature", "different conversation"):
 			d.staleThoughts = true
@@ -93,6 +94,11 @@ func outputLimit(err error) (limit int) {
 		_, _ = fmt.Sscanf(err.Error(), "max_tokens: %d > %d", new(int), &limit)
 	}
 	return limit
+}
+
+// rejectsSchema tells the schema from the effort, which stands in output_config too.
+func rejectsSchema(err error) bool {
+	return adapt.Rejects(err, "output_config", "output format", "schema", "grammar", "structured output") && !adapt.Rejects(err, "effort")
 }
 
 func (d dialect) nativeSchema(req pal.Request) bool {
@@ -120,12 +126,15 @@ func (p *provider) try(ctx context.Context, req pal.Request, wire pal.Wire, d di
 	r := newReply()
 	whole, err := adapt.Stream(raw, stream.Err(), "content")
 	if whole != nil {
-		err = r.readWhole(whole)
+		r.readWhole(whole)
 	} else if err == nil {
 		err = r.read(raw, wire)
 	}
 	if err != nil {
 		return pal.Response{}, err
+	}
+	if r.reason == "" {
+		return pal.Response{}, adapt.EndedEarly()
 	}
 	return r.response(req), nil
 }

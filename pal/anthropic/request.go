@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
+
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 )
@@ -35,7 +36,7 @@ func (p *provider) params(req pal.Request, d dialect) sdk.MessageNewParams {
 			InputSchema: param.Override[sdk.ToolInputSchemaParam](tool.Parameters),
 		}})
 	}
-	params.Messages = p.messages(req, d)
+	params.Messages = messages(req, d)
 	return params
 }
 
@@ -48,11 +49,11 @@ func effortLevel(effort string) sdk.OutputConfigEffort {
 }
 
 // messages groups the entries into turns that alternate.
-func (p *provider) messages(req pal.Request, d dialect) (list []sdk.MessageParam) {
+func messages(req pal.Request, d dialect) (list []sdk.MessageParam) {
 	var turn []block
 	entries, shared := adapt.SharedFirst(req.Context)
 	for i, entry := range entries {
-		turn = append(turn, p.blocks(entry, d)...)
+		turn = append(turn, blocks(entry, d)...)
 		if i+1 == shared && len(turn) > 0 {
 			markForCache(turn[len(turn)-1])
 		}
@@ -86,7 +87,7 @@ func markForCache(b block) {
 	}
 }
 
-func (p *provider) blocks(entry pal.Entry, d dialect) (list []block) {
+func blocks(entry pal.Entry, d dialect) (list []block) {
 	text := entry.Text()
 	blank := strings.TrimSpace(text) == "" // the API rejects such a text block
 	if entry.Role == pal.ToolResult {

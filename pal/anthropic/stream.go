@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
+	"github.com/tidwall/gjson"
+
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
-	"github.com/tidwall/gjson"
 )
 
 // reply gathers a stream. It reads the few fields that it needs by path: the
@@ -34,38 +35,18 @@ func newReply() *reply {
 }
 
 func (r *reply) read(raw *http.Response, wire pal.Wire) error {
-	adapt.Terminate(raw)
-	events := ssestream.NewDecoder(raw)
-	for events.Next() {
-		event, done, err := adapt.Event(events.Event().Type, events.Event().Data)
-		if err != nil {
-			return err
-		}
-		if done || r.add(event, wire) {
-			break
-		}
-	}
-	if err := events.Err(); err != nil {
-		return err
-	}
-	if r.reason == "" {
-		return adapt.EndedEarly()
-	}
-	return nil
+	_, err := adapt.ReadEvents(raw, ssestream.NewDecoder, func(event gjson.Result) bool { return r.add(event, wire) })
+	return err
 }
 
 // readWhole reads the one message of a server that doesn't stream.
-func (r *reply) readWhole(data []byte) error {
+func (r *reply) readWhole(data []byte) {
 	message := gjson.ParseBytes(data)
 	for index, block := range message.Get("content").Array() {
 		r.start(int64(index), block)
 	}
 	r.count(message.Get("usage"))
 	r.noteStop(message)
-	if r.reason == "" {
-		return adapt.EndedEarly()
-	}
-	return nil
 }
 
 func (r *reply) add(event gjson.Result, wire pal.Wire) (done bool) {

@@ -1,9 +1,7 @@
 package claudecode
 
 import (
-	"bytes"
-	"encoding/json"
-
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 )
@@ -45,13 +43,10 @@ func inputLine[Content string | []block](content Content) []byte {
 		Role    string  `json:"role"`
 		Content Content `json:"content"`
 	}
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(struct { // strings and bytes always encode
+	line, _ := jsonx.Marshal(struct { // strings and bytes always encode
 		Type     string  `json:"type"`
 		Message  message `json:"message"`
 		Composed bool    `json:"client_composed"`
 	}{"user", message{"user", content}, true})
-	return line.Bytes()
+	return append(line, '\n')
 }

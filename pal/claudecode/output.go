@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
-	"github.com/tidwall/gjson"
 )
 
 // response reads the program's last word. Its exit code, its error flag and its
@@ -83,11 +84,11 @@ func usageOf(result gjson.Result) *pal.Usage {
 		return nil
 	}
 	usage := &pal.Usage{
-		InputTokens:      int(counts.Get("input_tokens").Int() + counts.Get("cache_creation_input_tokens").Int() + counts.Get("cache_read_input_tokens").Int()),
 		OutputTokens:     int(counts.Get("output_tokens").Int()),
 		CacheReadTokens:  int(counts.Get("cache_read_input_tokens").Int()),
 		CacheWriteTokens: int(counts.Get("cache_creation_input_tokens").Int()),
 	}
+	usage.InputTokens = int(counts.Get("input_tokens").Int()) + usage.CacheReadTokens + usage.CacheWriteTokens
 	if cost := result.Get("total_cost_usd"); cost.Type == gjson.Number {
 		usage.CostUSD = new(cost.Num)
 	}

@@ -6,10 +6,11 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/b3ubot/b3ubot/pal"
-	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
+
+	"github.com/b3ubot/b3ubot/pal"
+	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 )
 
 // reply gathers a stream. It reads the few fields that it needs by path: the
@@ -30,23 +31,25 @@ type openCall struct {
 	extra     json.RawMessage
 }
 
-func read(req pal.Request, raw *http.Response, wire pal.Wire) (pal.Response, error) {
-	r := reply{byIndex: map[int64]*openCall{}}
-	adapt.Terminate(raw)
-	events := ssestream.NewDecoder(raw)
-	for events.Next() {
-		chunk, done, err := adapt.Event(events.Event().Type, events.Event().Data)
-		if err != nil {
-			return pal.Response{}, err
-		}
-		if done {
-			r.assumeFinish(req)
-			break
-		}
-		r.add(chunk, wire)
-	}
-	if err := events.Err(); err != nil {
+// readChat reads a chat completion, whether or not the server streams it.
+func readChat(req pal.Request, raw *http.Response, sendErr error, wire pal.Wire) (pal.Response, error) {
+	whole, err := adapt.Stream(raw, sendErr, "choices")
+	if err != nil {
 		return pal.Response{}, err
+	}
+	if whole != nil {
+		return readWhole(req, gjson.ParseBytes(whole), wire)
+	}
+	r := reply{byIndex: map[int64]*openCall{}}
+	done, err := adapt.ReadEvents(raw, ssestream.NewDecoder, func(chunk gjson.Result) bool {
+		r.add(chunk, wire)
+		return false // the usage comes after the reason for stopping
+	})
+	if err != nil {
+		return pal.Response{}, err
+	}
+	if done {
+		r.assumeFinish(req)
 	}
 	return r.response(req)
 }

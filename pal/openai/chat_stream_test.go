@@ -18,7 +18,7 @@ import (
 
 func readEvents(events ...string) (pal.Response, error) {
 	body := "data: " + strings.Join(events, "\r\n\r\ndata: ") + "\r\n\r\n"
-	return read(pal.Request{}, &http.Response{Body: io.NopCloser(strings.NewReader(body))}, pal.Wire{})
+	return readChat(pal.Request{}, &http.Response{Body: io.NopCloser(strings.NewReader(body))}, nil, pal.Wire{})
 }
 
 func delta(fields string) string  { return `{"choices":[{"delta":{` + fields + `}}],"error":null}` }

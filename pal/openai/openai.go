@@ -10,12 +10,12 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/responses"
+
 	"github.com/b3ubot/b3ubot/internal/known"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/pal/internal/adapt"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/responses"
-	"github.com/tidwall/gjson"
 )
 
 // Options is all that the provider knows: it reads no variable and no file.
@@ -80,12 +80,5 @@ func (p *provider) try(ctx context.Context, req pal.Request, wire pal.Wire, d di
 	service := responses.NewResponseService(append(options, option.WithMiddleware(toChat))...)
 	stream := service.NewStreaming(ctx, p.chatParams(short, d), p.query...)
 	defer stream.Close()
-	whole, err := adapt.Stream(raw, stream.Err(), "choices")
-	if err != nil {
-		return pal.Response{}, err
-	}
-	if whole != nil {
-		return readWhole(req, gjson.ParseBytes(whole), wire)
-	}
-	return read(req, raw, wire)
+	return readChat(req, raw, stream.Err(), wire)
 }

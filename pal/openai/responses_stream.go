@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/b3ubot/b3ubot/pal"
-	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
+
+	"github.com/b3ubot/b3ubot/pal"
+	"github.com/b3ubot/b3ubot/pal/internal/adapt"
 )
 
 const responsesFormat = "openai-responses"
@@ -31,23 +32,23 @@ func readResponse(req pal.Request, raw *http.Response, sendErr error, wire pal.W
 		return finishResponse(req, gjson.ParseBytes(whole), nil)
 	}
 	var output []gjson.Result
-	adapt.Terminate(raw)
-	events := ssestream.NewDecoder(raw)
-	for events.Next() {
-		event, _, err := adapt.Event(events.Event().Type, events.Event().Data)
-		if err != nil {
-			return pal.Response{}, err
-		}
+	var response gjson.Result
+	_, err = adapt.ReadEvents(raw, ssestream.NewDecoder, func(event gjson.Result) bool {
 		switch event.Get("type").Str {
 		case "response.output_item.done":
 			output = append(output, event.Get("item"))
 		case "response.completed", "response.incomplete", "response.failed":
-			return finishResponse(req, event.Get("response"), output)
+			response = event.Get("response")
+			return true
 		default:
 			adapt.Progress(wire, event.Get("delta").Str)
 		}
+		return false
+	})
+	if err != nil {
+		return pal.Response{}, err
 	}
-	return pal.Response{}, cmp.Or(events.Err(), adapt.EndedEarly())
+	return finishResponse(req, response, output)
 }
 
 func finishResponse(req pal.Request, response gjson.Result, output []gjson.Result) (pal.Response, error) {

@@ -14,21 +14,20 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/git-pkgs/gitignore"
 
 	"github.com/b3ubot/b3ubot/internal/glob"
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 const wildcards = `*?[\`
 
 var (
-	choices          = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\\])\{[^{}]*,[^{}]*\}`) })
-	windowsSeparator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\([\pL\pN._]|$)`) })
+	choices          = lazy.Regexp(`(^|[^\\])\{[^{}]*,[^{}]*\}`)
+	windowsSeparator = lazy.Regexp(`\\([\pL\pN._]|$)`)
 )
 
 // Pattern is a compiled path or pattern.

@@ -12,8 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/b3ubot/b3ubot/internal/lazy"
 	"github.com/b3ubot/b3ubot/pal"
 )
 
@@ -104,7 +104,7 @@ func (s *Scrubber) Messages(texts []string) []string {
 	return clean
 }
 
-var jsonScalar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-\d][-+.\deE]*`) })
+var jsonScalar = lazy.Regexp(`"(?:[^"\\]|\\.)*"|[-\d][-+.\deE]*`)
 
 // JSON scans a JSON value and keeps it valid. What isn't JSON becomes a string.
 func (s *Scrubber) JSON(raw json.RawMessage) (json.RawMessage, error) {

@@ -2,15 +2,13 @@ package scrub
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
-var address = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[^\s"'<>]*(://|\?\w[^\s"'<>=]*=)[^\s"<>]*`)
-})
+var address = lazy.Regexp(`[^\s"'<>]*(://|\?\w[^\s"'<>=]*=)[^\s"<>]*`)
 
 // URLs drops the credentials and the query values from each address in text.
 func URLs(text string) string {

@@ -109,3 +109,13 @@ func NoAPI(err error) bool {
 	f, ok := errors.AsType[*Failure](err)
 	return ok && (f.Status == 404 || f.Status == 405) && !f.noModel()
 }
+
+// dailyQuota knows OpenRouter's, and Gemini's, which comes with a wait of seconds that won't help.
+func (f *Failure) dailyQuota() bool {
+	for _, detail := range f.details {
+		if strings.Contains(detail.Get("violations.#.quotaId").Raw, "PerDay") {
+			return true
+		}
+	}
+	return strings.Contains(f.words, "free-models-per-day")
+}

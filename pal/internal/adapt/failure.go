@@ -3,11 +3,9 @@ package adapt
 import (
 	"cmp"
 	"errors"
-	"io"
 	"net/http"
 	"strings"
 
-	"github.com/b3ubot/b3ubot/pal"
 	"github.com/tidwall/gjson"
 )
 
@@ -49,46 +47,13 @@ func NewFailure(status int, body []byte, cause error) *Failure {
 	return f
 }
 
-// Stream gives nothing if resp, which came with err, is a stream of events. If not, it
-// closes the body. A server that doesn't stream answers with one JSON value, which is
-// given as whole if it has a list or an object under key. All else is an error: a [*Failure] if the
-// server reported one.
-func Stream(resp *http.Response, err error, key string) (whole []byte, _ error) {
-	if resp == nil || (err != nil && resp.StatusCode < 300) {
-		return nil, err
+// upstream gives the cause that a gateway such as OpenRouter passes on from the service behind it.
+func upstream(root gjson.Result) string {
+	raw := root.Get("error.metadata.raw").String()
+	if raw == "" {
+		return ""
 	}
-	kind := strings.ToLower(resp.Header.Get("Content-Type"))
-	if resp.StatusCode < 300 && !Mentions(kind, "application/json", "text/html") {
-		return nil, nil
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode < 300 {
-		return readWhole(resp, kind, key)
-	}
-	var body []byte
-	if !strings.Contains(kind, "text/html") {
-		body, _ = io.ReadAll(io.LimitReader(resp.Body, 1<<20)) // the status says enough without it
-	}
-	f := NewFailure(resp.StatusCode, body, err)
-	f.header = resp.Header
-	return nil, f
-}
-
-func readWhole(resp *http.Response, kind, key string) ([]byte, error) {
-	body, err := io.ReadAll(resp.Body) // the wire limits its size
-	switch {
-	case err != nil:
-		return nil, err
-	case gjson.GetBytes(body, "error").String() != "":
-		f := NewFailure(0, body, nil)
-		f.header = resp.Header
-		return nil, f
-	case gjson.GetBytes(body, key).Type != gjson.JSON:
-		return nil, &pal.Error{Message: "the server answered with " + kind + ", not with a stream of events", Hint: addressHint}
-	case !gjson.ValidBytes(body):
-		return nil, EndedEarly()
-	}
-	return body, nil
+	return ": " + NewFailure(0, []byte(raw), nil).Message
 }
 
 // Rejects tells whether err is a server turning down a request for a reason that holds one of the words.
@@ -107,11 +72,6 @@ func Mentions(text string, words ...string) bool {
 	return false
 }
 
-// EndedEarly is the error for a stream that closed before its stop reason.
-func EndedEarly() error {
-	return &pal.Error{Message: "the reply broke off before its end", Hint: "try again; if it keeps happening, look at the server's log and any proxy's time limit", Retry: true}
-}
-
 // Shorten cuts a long message between words, so that a secret in it is whole or absent.
 func Shorten(message string) string {
 	const most = 600
@@ -119,9 +79,4 @@ func Shorten(message string) string {
 		return message
 	}
 	return message[:strings.LastIndexAny(message[:most], " \n")+1] + "..."
-}
-
-// Garbled is the error for an event that isn't JSON. Skipping it could drop part of a file.
-func Garbled() error {
-	return &pal.Error{Message: "the server sent an event that is not valid JSON", Hint: addressHint, Retry: true}
 }

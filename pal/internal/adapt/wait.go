@@ -3,13 +3,11 @@ package adapt
 import (
 	"math"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // wait is how long the server asked for, in a header or else in the error itself.
@@ -30,19 +28,7 @@ func (f *Failure) wait() time.Duration {
 	return wait
 }
 
-var waitInWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:try again|retry) (?:in|after) ([\d.]+ second|(?:[\d.]+(?:ms|h|m|s))+)`)
-})
-
-// dailyQuota knows OpenRouter's, and Gemini's, which comes with a wait of seconds that won't help.
-func (f *Failure) dailyQuota() bool {
-	for _, detail := range f.details {
-		if strings.Contains(detail.Get("violations.#.quotaId").Raw, "PerDay") {
-			return true
-		}
-	}
-	return strings.Contains(f.words, "free-models-per-day")
-}
+var waitInWords = lazy.Regexp(`(?:try again|retry) (?:in|after) ([\d.]+ second|(?:[\d.]+(?:ms|h|m|s))+)`)
 
 func retryAfter(header http.Header) time.Duration {
 	if wait, ok := duration(header.Get("Retry-After-Ms"), time.Millisecond); ok {
@@ -64,13 +50,4 @@ func duration(number string, unit time.Duration) (time.Duration, bool) {
 		return 0, false
 	}
 	return time.Duration(min(n*float64(unit), float64(longest))), true
-}
-
-// upstream gives the cause that a gateway such as OpenRouter passes on from the service behind it.
-func upstream(root gjson.Result) string {
-	raw := root.Get("error.metadata.raw").String()
-	if raw == "" {
-		return ""
-	}
-	return ": " + NewFailure(0, []byte(raw), nil).Message
 }

@@ -1,9 +1,7 @@
 package adapt
 
 import (
-	"io"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -20,14 +18,4 @@ func SplitQuery[Option any](baseURL string, add func(name, value string) Option)
 		}
 	}
 	return base, options
-}
-
-// Terminate adds a newline to resp's body. Some servers leave out the blank line
-// after their last event, and the SDKs then drop that event. One that was cut in
-// mid-line is still dropped.
-func Terminate(resp *http.Response) {
-	resp.Body = struct {
-		io.Reader
-		io.Closer
-	}{io.MultiReader(resp.Body, strings.NewReader("\n")), resp.Body}
 }
