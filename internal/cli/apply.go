@@ -9,8 +9,8 @@ import (
 )
 
 func (a *app) applyCommand() *cobra.Command {
-	flags := &runFlags{}
-	command := a.savedCommand(engine.Apply, flags, &cobra.Command{
+	options := &engine.Options{}
+	command := a.savedCommand(engine.Apply, options, &cobra.Command{
 		Use:   "apply [RUN]",
 		Short: "Write the changes that a run saved",
 		Long: `Shows a run's saved changes and writes them if you approve. No provider is called.
@@ -18,14 +18,14 @@ RUN is an id or the start of one. Without it, the latest dry, declined or propos
 this workspace: work that was rejected, failed or skipped needs its RUN.`,
 		Example: "  b3ubot apply\n  b3ubot apply --path 'src/api/**' --yes\n  b3ubot apply RUN --failed",
 	})
-	command.Flags().StringArrayVar(&flags.options.Paths, "path", nil, "write only the files that match `GLOB`; the rest stay saved (repeatable)")
-	command.Flags().BoolVar(&flags.options.SkipChanged, "skip-changed", false, "leave out the files that were edited since, and exit 5")
-	command.Flags().BoolVar(&flags.options.Failed, "failed", false, "write the attempts of RUN that didn't pass, to finish them by hand")
+	addPath(command.Flags(), options, "write only the files that match `GLOB`; the rest stay saved (repeatable)")
+	command.Flags().BoolVar(&options.SkipChanged, "skip-changed", false, "leave out the files that were edited since, and exit 5")
+	command.Flags().BoolVar(&options.Failed, "failed", false, "write the attempts of RUN that didn't pass, to finish them by hand")
 	return command
 }
 
 func (a *app) undoCommand() *cobra.Command {
-	return a.savedCommand(engine.Undo, &runFlags{}, &cobra.Command{
+	return a.savedCommand(engine.Undo, &engine.Options{}, &cobra.Command{
 		Use:   "undo [RUN]",
 		Short: "Put back what a run wrote",
 		Long: `Shows the reverse of a run's changes and writes it if you approve. It needs no git, and
@@ -35,21 +35,17 @@ refuses files that were edited since. Without RUN, each undo steps one run furth
 }
 
 // savedCommand completes a command that writes changes which an earlier run saved.
-func (a *app) savedCommand(act func(context.Context, string, engine.Options) (engine.Result, error), flags *runFlags, command *cobra.Command) *cobra.Command {
-	flags.addApproval(command.Flags())
+func (a *app) savedCommand(act func(context.Context, string, engine.Options) (engine.Result, error), options *engine.Options, command *cobra.Command) *cobra.Command {
+	addApproval(command.Flags(), options, "show the diff; write nothing")
 	command.GroupID = changeGroup
 	command.Args = takes(0, 1)
 	command.ValidArgsFunction = cobra.NoFileCompletions
-	command.RunE = func(command *cobra.Command, args []string) error {
-		where, err := a.place()
-		if err != nil {
-			return err
-		}
-		view := a.watch(where, &flags.options)
+	command.RunE = a.inPlace(func(command *cobra.Command, args []string, where place) error {
+		view := a.watch(where, options)
 		view.withheld = "left to " + command.Name()
 		view.restaging = true
-		return view.conclude(act(command.Context(), optional(args), flags.options))
-	}
+		return view.conclude(act(command.Context(), optional(args), *options))
+	})
 	return command
 }
 

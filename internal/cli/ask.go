@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/lazy"
 	"github.com/b3ubot/b3ubot/internal/shell"
 )
 
@@ -31,28 +30,36 @@ its last conversation and changes, and the earlier files, check and provider sta
   b3ubot ask "Cache the parsed config" --check "go test ./..."
   b3ubot ask --continue "Use a map instead"
   b3ubot ask 'src/**/*.go' '!**/*_test.go' --intent "Wrap errors" --dry-run`,
-		RunE: func(command *cobra.Command, args []string) error {
-			where, err := a.place()
-			if err = cmp.Or(err, a.preloaded.err, flags.check()); err != nil {
+		RunE: a.inPlace(func(command *cobra.Command, args []string, where place) error {
+			if err := cmp.Or(a.preloaded.err, flags.check()); err != nil {
 				return err
 			}
-			if continueRun == latestRun {
-				err = runAsFile(where, args)
-			}
-			err = cmp.Or(err, askInputs(command, where, flags, args))
-			if err == nil && command.Flags().Changed("continue") {
-				err = a.followUp(where, flags, continueRun)
-			}
-			if err != nil {
+			if err := a.prepareAsk(command, args, where, flags, continueRun); err != nil {
 				return err
 			}
 			return a.execute(command.Context(), where, a.recipeToRun(where, flags), flags)
-		},
+		}),
 	}
 	addContinueFlag(command, &continueRun)
 	a.addRunFlags(command, flags)
 	a.withInputs(command, flags)
 	return command
+}
+
+// prepareAsk completes the flags from the arguments, and from the run that --continue names.
+func (a *app) prepareAsk(command *cobra.Command, args []string, where place, flags *runFlags, continueRun string) error {
+	if continueRun == latestRun {
+		if err := runAsFile(where, args); err != nil {
+			return err
+		}
+	}
+	if err := askInputs(command, where, flags, args); err != nil {
+		return err
+	}
+	if !command.Flags().Changed("continue") {
+		return nil
+	}
+	return a.followUp(where, flags, continueRun)
 }
 
 // askInputs turns ask's arguments into the inputs of its recipe.
@@ -62,12 +69,11 @@ func askInputs(command *cobra.Command, where place, flags *runFlags, args []stri
 		if len(args) == 0 {
 			return usageError(command, "ask needs an intent: what to change")
 		}
-		var intent string
-		files, intent = args[:len(args)-1], args[len(args)-1]
+		files = args[:len(args)-1]
 		if err := where.misplacedIntent(args); err != nil {
 			return err
 		}
-		flags.give("intent", intent)
+		flags.give("intent", args[len(args)-1])
 	}
 	if strings.TrimSpace(flags.options.Inputs["intent"][0]) == "" {
 		return usageError(command, "the intent is empty")
@@ -95,7 +101,7 @@ func (p place) misplacedIntent(args []string) error {
 }
 
 // pathLike matches one word with a slash, a star or a file's extension.
-var pathLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w./*-]*([/*][\w./*-]*|\.[A-Za-z]\w*)$`) })
+var pathLike = lazy.Regexp(`^[\w./*-]*([/*][\w./*-]*|\.[A-Za-z]\w*)$`)
 
 // firstLooseWord finds where the loose words at the end of args begin: single words that name nothing and don't look like paths.
 func (p place) firstLooseWord(args []string) int {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/b3ubot/b3ubot/egress"
-	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/fault"
 )
 
@@ -38,7 +37,7 @@ func (a *app) followUp(where place, flags *runFlags, run string) error {
 	if json.Unmarshal(record.Inputs["intent"], &intent) == nil {
 		line += fmt.Sprintf(": %.60s", strings.Join(strings.Fields(intent), " "))
 	}
-	a.term().Status(engine.LevelNormal, line)
+	a.term().Note(line)
 	return nil
 }
 

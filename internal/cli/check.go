@@ -38,12 +38,9 @@ func (a *app) checkCommand() *cobra.Command {
 		Long:              "A RECIPE is a name, a file, a test file or a folder of them. Without one, it checks .b3ubot/recipes.",
 		Example:           "  b3ubot check tidy.yaml\n  b3ubot check",
 		ValidArgsFunction: a.completeRecipes,
-		RunE: func(_ *cobra.Command, refs []string) error {
-			where, err := a.place()
+		RunE: a.inPlace(func(_ *cobra.Command, refs []string, where place) error {
+			refs, err := where.toCheck(refs)
 			if err != nil {
-				return err
-			}
-			if refs, err = where.toCheck(refs); err != nil {
 				return err
 			}
 			reports := make([]checkReport, len(refs))
@@ -62,7 +59,7 @@ func (a *app) checkCommand() *cobra.Command {
 				return fault.New(fault.Usage, "%d of the recipes have mistakes", failed)
 			}
 			return err
-		},
+		}),
 	}
 }
 

@@ -2,17 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/cli/term"
-	"github.com/b3ubot/b3ubot/internal/fault"
-	"github.com/b3ubot/b3ubot/pal"
-	"github.com/b3ubot/b3ubot/sandbox"
 )
 
 // conclude shows how a run ended, and gives the error that decides the exit code.
@@ -25,25 +20,25 @@ func (v *runView) conclude(result engine.Result, err error) error {
 		t.Error(err)
 	}
 	for _, hint := range v.waysOn(result, err) {
-		t.Status(engine.LevelNormal, "hint: "+hint)
+		t.Hint(hint)
 	}
 	if sample := result.Sample; sample != nil && err == nil {
-		t.Status(engine.LevelNormal, sample.String())
-		t.Status(engine.LevelNormal, "hint: "+restOfSample(*sample))
+		t.Note(sample.String())
+		t.Hint(restOfSample(*sample))
 	}
 	var printing error
 	if v.app.json {
 		printing = v.app.printJSON(runJSON(result, v.printed, err))
 	} else if result.Preview != nil {
-		t.Status(engine.LevelNormal, "preview: nothing was sent; the destination and the exact body follow")
+		t.Note("preview: nothing was sent; the destination and the exact body follow")
 		t.Print(result.Preview.Destination)
 		t.Print(string(result.Preview.Body))
 	}
 	switch {
 	case result.RunID != "":
-		t.Status(engine.LevelNormal, closingLine(t, result, v.withheld))
+		t.Note(closingLine(t, result, v.withheld))
 	case err == nil && result.Preview == nil:
-		t.Status(engine.LevelNormal, "preview: this run would send nothing")
+		t.Note("preview: this run would send nothing")
 	}
 	if err == nil && len(result.Failed)+result.Untried > 0 {
 		return errSomeItems
@@ -53,9 +48,8 @@ func (v *runView) conclude(result engine.Result, err error) error {
 
 // restOfSample names the command that does the other items, with a budget that is large enough.
 func restOfSample(sample engine.Sample) string {
-	const defaultCalls = 1000
 	command := "b3ubot resume"
-	if sample.Calls > defaultCalls {
+	if sample.Calls > defaultMaxCalls {
 		command += " --max-calls " + strconv.Itoa(2*sample.Calls)
 	}
 	return command + " does the rest, and reuses these answers; with --set NAME=VALUE or --model it tries the sample again"
@@ -90,9 +84,11 @@ func closingLine(t *term.Terminal, result engine.Result, withheld string) string
 			parts = append(parts, amount.Cost(*usage.CostUSD))
 		}
 	}
-	outcome := t.Paint(styleOf(result), strings.ReplaceAll(string(result.Outcome), "_", " "))
+	outcome := t.Paint(styleOf(result), inWords(result.Outcome))
 	return outcome + ": " + strings.Join(append(parts, "run "+result.RunID), ", ")
 }
+
+func inWords(outcome engine.Outcome) string { return strings.ReplaceAll(string(outcome), "_", " ") }
 
 func styleOf(result engine.Result) term.Style {
 	switch result.Outcome {
@@ -104,79 +100,4 @@ func styleOf(result engine.Result) term.Style {
 		}
 	}
 	return term.Yellow
-}
-
-// jsonRun is a run under --json.
-type jsonRun struct {
-	RunID    *string                    `json:"run_id"`  // null if there is no record
-	Outcome  *engine.Outcome            `json:"outcome"` // null for bad usage
-	Changes  []jsonChange               `json:"changes"`
-	Diff     string                     `json:"diff"`
-	Outputs  map[string]json.RawMessage `json:"outputs"`
-	Usage    *pal.Usage                 `json:"usage"`
-	Error    *jsonError                 `json:"error,omitempty"`
-	Warnings []jsonWarning              `json:"warnings,omitempty"`
-	Failed   []engine.FailedItem        `json:"failed,omitempty"`
-	Untried  int                        `json:"untried,omitempty"`
-	Held     []jsonChange               `json:"held,omitempty"`
-	Attempts []jsonChange               `json:"attempts,omitempty"`
-	Printed  []string                   `json:"printed,omitempty"`
-	Preview  *jsonPreview               `json:"preview,omitempty"`
-	Sample   *engine.Sample             `json:"sample,omitempty"`
-}
-
-type jsonChange struct {
-	Path string `json:"path"`
-	Op   string `json:"op"`
-	From string `json:"from,omitempty"`
-}
-
-type jsonWarning struct {
-	Path    string `json:"path"`
-	Message string `json:"message"`
-}
-
-type jsonPreview struct {
-	Destination string `json:"destination"`
-	Body        string `json:"body"`
-}
-
-func runJSON(result engine.Result, printed []string, err error) jsonRun {
-	changes := slices.Concat(result.Written, result.Saved)
-	out := jsonRun{
-		Changes: changesJSON(changes), Diff: patchOf(changes), Outputs: result.Outputs,
-		Usage: result.Usage, Error: errorJSON(err), Failed: result.Failed, Printed: printed, Sample: result.Sample,
-	}
-	if result.RunID != "" {
-		out.RunID = &result.RunID
-	}
-	if err == nil || fault.From(err).Kind != fault.Usage {
-		out.Outcome = new(cmp.Or(result.Outcome, engine.Failed))
-	}
-	if out.Outputs == nil {
-		out.Outputs = map[string]json.RawMessage{}
-	}
-	if out.Usage == nil && result.Calls == 0 {
-		out.Usage = &pal.Usage{}
-	}
-	for _, c := range changes {
-		for _, message := range c.Warnings {
-			out.Warnings = append(out.Warnings, jsonWarning{Path: c.Path, Message: message})
-		}
-	}
-	out.Untried = result.Untried
-	out.Held = changesJSON(result.Held)
-	out.Attempts = changesJSON(result.Attempts)
-	if p := result.Preview; p != nil {
-		out.Preview = &jsonPreview{Destination: p.Destination, Body: string(p.Body)}
-	}
-	return out
-}
-
-func changesJSON(changes []sandbox.Change) []jsonChange {
-	listed := make([]jsonChange, len(changes))
-	for i, c := range changes {
-		listed[i] = jsonChange{Path: c.Path, Op: c.Op, From: c.From}
-	}
-	return listed
 }

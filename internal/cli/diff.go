@@ -7,7 +7,9 @@ import (
 
 	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/amount"
+	"github.com/b3ubot/b3ubot/internal/cli/patterns"
 	"github.com/b3ubot/b3ubot/internal/cli/term"
+	"github.com/b3ubot/b3ubot/sandbox"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -22,11 +24,7 @@ RUN is an id or the start of one; without it, the latest run with changes in thi
 		Example:           "  b3ubot diff\n  b3ubot diff --by-pattern\n  b3ubot diff --failed\n  b3ubot diff > change.patch",
 		Args:              takes(0, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(_ *cobra.Command, args []string) error {
-			where, err := a.place()
-			if err != nil {
-				return err
-			}
+		RunE: a.inPlace(func(_ *cobra.Command, args []string, where place) error {
 			a.watch(where, &options)
 			saved, err := engine.Changes(optional(args), options)
 			if err != nil {
@@ -36,11 +34,11 @@ RUN is an id or the start of one; without it, the latest run with changes in thi
 				return a.printJSON(patternsJSON(saved.Changes))
 			}
 			return a.showSaved(saved, options.Failed, byPattern)
-		},
+		}),
 	}
 	command.Flags().BoolVar(&byPattern, "by-pattern", false, "show each edit once, with its count, rarest first")
 	command.Flags().BoolVar(&options.Failed, "failed", false, "print the attempts that didn't pass")
-	command.Flags().StringArrayVar(&options.Paths, "path", nil, "print only the files that match `GLOB` (repeatable)")
+	addPath(command.Flags(), &options, "print only the files that match `GLOB` (repeatable)")
 	return command
 }
 
@@ -66,7 +64,7 @@ func (a *app) showSaved(saved engine.SavedChanges, failed, byPattern bool) error
 	for _, path := range saved.Edited {
 		t.Warn(path + " was edited since, so apply can't write it")
 	}
-	t.Status(engine.LevelNormal, savedLine(saved, failed))
+	t.Note(savedLine(saved, failed))
 	return nil
 }
 
@@ -79,4 +77,27 @@ func savedLine(saved engine.SavedChanges, failed bool) string {
 		return fmt.Sprintf("%s that didn't pass, saved for b3ubot apply %s --failed", files, saved.RunID)
 	}
 	return fmt.Sprintf("%s saved for b3ubot apply %s", files, saved.RunID)
+}
+
+// jsonPatterns is diff --by-pattern under --json, in the order of review.
+type jsonPatterns struct {
+	Patterns []jsonPattern `json:"patterns"`
+}
+
+type jsonPattern struct {
+	Count   int      `json:"count"` // of hunks
+	Files   []string `json:"files"`
+	Example string   `json:"example"`
+}
+
+func patternsJSON(changes []sandbox.Change) jsonPatterns {
+	groups := patterns.Group(changes)
+	out := jsonPatterns{Patterns: make([]jsonPattern, len(groups))}
+	for i, example := range patterns.Examples(changes, groups) {
+		out.Patterns[i] = jsonPattern{Count: groups[i].Hunks(), Example: example}
+		for _, file := range groups[i].Files() {
+			out.Patterns[i].Files = append(out.Patterns[i].Files, changes[file].Path)
+		}
+	}
+	return out
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,16 +20,12 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long:    "Show the config, workspace, policy and providers that b3ubot sees, and what is missing.\nIt sends nothing from the workspace, and exits 1 if a run would fail as things stand.",
 		Example: "  b3ubot doctor\n  b3ubot doctor --provider ollama\n  b3ubot doctor --provider openai --live\n  b3ubot doctor --check \"npm test\"",
 		Args:    takes(0, 0),
-		RunE: func(command *cobra.Command, _ []string) error {
-			if command.Flags().Changed("check") && strings.TrimSpace(check) == "" {
-				return fault.New(fault.Usage, "--check is empty").WithHint("give it a command; if that is in a variable, check that it is set")
-			}
-			where, err := a.place()
-			if err != nil {
+		RunE: a.inPlace(func(command *cobra.Command, _ []string, where place) error {
+			if err := notEmpty(command.Flags(), "check"); err != nil {
 				return err
 			}
 			return a.showReport(doctor.Examine(command.Context(), doctor.Options{Root: where.workspace, Choice: choice, Getenv: os.Getenv, Live: live, Check: check}))
-		},
+		}),
 	}
 	command.Flags().StringVar(&choice.Provider, "provider", "", "check as if `NAME` were the provider")
 	command.Flags().StringVar(&choice.Model, "model", "", "check as if `NAME` were the model")

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -41,38 +39,6 @@ func exitCode(ctx context.Context, err error) int {
 	}
 	return 1
 }
-
-type signalled struct{ signal syscall.Signal }
-
-func (s signalled) Error() string { return s.signal.String() }
-
-func (s signalled) Unwrap() error { return context.Canceled }
-
-// untilSignal cancels the context at the first signal. A second one ends the
-// program at once, which the journals of the trail and of commits allow for.
-func untilSignal(parent context.Context) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(parent)
-	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // as under nohup
-			signal.Notify(signals, s)
-		}
-	}
-	go func() {
-		select {
-		case got := <-signals:
-			signal.Stop(signals)
-			number, _ := got.(syscall.Signal)
-			cancel(signalled{number})
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, func() { cancel(nil) }
-}
-
-// outliveReader lets a run finish and record itself when the program that
-// reads its output stops early, as head does.
-func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // orLostOutput fails a command whose results didn't reach the file that they were sent to,
 // as on a full disk. A reader that stops early has all that it wants.

@@ -18,11 +18,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Example:           "  b3ubot explain migrate\n  b3ubot explain ./from-a-stranger.yaml",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeRecipe,
-		RunE: func(_ *cobra.Command, args []string) error {
-			where, err := a.place()
-			if err != nil {
-				return err
-			}
+		RunE: a.inPlace(func(_ *cobra.Command, args []string, where place) error {
 			_, recipe, err := where.find(args[0])
 			if err != nil {
 				return err
@@ -32,7 +28,7 @@ func (a *app) explainCommand() *cobra.Command {
 			}
 			a.term().Print(explained(a.term(), recipe))
 			return nil
-		},
+		}),
 	}
 }
 

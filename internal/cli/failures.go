@@ -31,7 +31,7 @@ func listFailures(t *term.Terminal, items []engine.FailedItem) {
 		hints = append(hints, "b3ubot log show --full lists every item that failed")
 	}
 	for _, hint := range hints {
-		t.Status(engine.LevelNormal, "hint: "+hint)
+		t.Hint(hint)
 	}
 }
 

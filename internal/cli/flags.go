@@ -1,8 +1,7 @@
 package cli
 
 import (
-	"math"
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -32,14 +31,39 @@ func (g *globalFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&g.color, "color", "auto", "use colour `WHEN`: auto, always or never")
 }
 
-func (g globalFlags) check() error {
-	if !slices.Contains(colorChoices, g.color) {
-		return fault.New(fault.Usage, "--color can't be %q", g.color).WithHint("%s", fault.Suggest(g.color, colorChoices))
-	}
-	return nil
+func (g globalFlags) check() error { return oneOf("color", g.color, colorChoices) }
+
+func addYes(flags *pflag.FlagSet, yes *bool) {
+	flags.BoolVarP(yes, "yes", "y", false, "answer the prompt with yes; skips no check")
 }
 
-// runFlags are those of the commands that run a recipe. Apply and undo have only the approval ones.
+// addApproval is for the commands that ask before they write. dryRun says what a dry run does there.
+func addApproval(flags *pflag.FlagSet, options *engine.Options, dryRun string) {
+	flags.SortFlags = false
+	addYes(flags, &options.Yes)
+	flags.StringArrayVar(&options.Approve, "approve", nil, "approve the file at `PATH`, which --yes alone can't (repeatable)")
+	flags.BoolVar(&options.DryRun, "dry-run", false, dryRun)
+}
+
+func addEncoding(flags *pflag.FlagSet, options *engine.Options) {
+	flags.StringVar(&options.Encoding, "encoding", "", "read files that aren't UTF-8 or marked as `NAME`, such as latin1")
+}
+
+// addPath picks among saved changes. It also answers to --file, which names the files in every other command.
+func addPath(flags *pflag.FlagSet, options *engine.Options, usage string) {
+	flags.StringArrayVar(&options.Paths, "path", nil, usage)
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "file" {
+			return "path"
+		}
+		return pflag.NormalizedName(name)
+	})
+}
+
+// defaultMaxCalls is the budget that the engine gives a run without --max-calls.
+const defaultMaxCalls = 1000
+
+// runFlags are those of the commands that run a recipe.
 type runFlags struct {
 	flags   *pflag.FlagSet
 	options engine.Options
@@ -48,16 +72,9 @@ type runFlags struct {
 	set     []string
 }
 
-func (r *runFlags) addApproval(flags *pflag.FlagSet) {
-	r.flags = flags
-	flags.SortFlags = false
-	flags.BoolVarP(&r.options.Yes, "yes", "y", false, "answer the prompt with yes; skips no check")
-	flags.StringArrayVar(&r.options.Approve, "approve", nil, "approve the file at `PATH`, which --yes alone can't (repeatable)")
-	flags.BoolVar(&r.options.DryRun, "dry-run", false, "show the diff and save it for apply; write nothing")
-}
-
 func (r *runFlags) add(flags *pflag.FlagSet) {
-	r.addApproval(flags)
+	r.flags = flags
+	addApproval(flags, &r.options, "show the diff and save it for apply; write nothing")
 	flags.BoolVar(&r.options.Preview, "preview", false, "print the first request and where it would go; send nothing")
 	flags.StringVar(&r.choice.Provider, "provider", "", "send to `NAME`: anthropic, openai, gemini, openrouter, deepseek, ollama, claude-code, mock or one of your config")
 	flags.StringVar(&r.choice.Model, "model", "", "ask for the model `NAME`")
@@ -67,28 +84,23 @@ func (r *runFlags) add(flags *pflag.FlagSet) {
 	flags.IntVar(&r.options.MaxCalls, "max-calls", 0, "make at most `N` calls (default 1000)")
 	flags.Float64Var(&r.maxCost, "max-cost", 0, "spend at most about `USD` dollars")
 	flags.IntVar(&r.options.Parallel, "parallel", 0, "run `N` items at once wherever the recipe sets parallel")
-	flags.StringVar(&r.options.Encoding, "encoding", "", "read files that aren't UTF-8 or marked as `NAME`, such as latin1")
+	addEncoding(flags, &r.options)
 	flags.StringArrayVar(&r.set, "set", nil, "give an input, as `NAME=VALUE` (repeatable)")
 }
 
 // check refuses values that parse but make no sense, and completes the options.
 func (r *runFlags) check() error {
-	for _, count := range []struct {
-		flag  string
-		value int
-	}{{"max-calls", r.options.MaxCalls}, {"parallel", r.options.Parallel}} {
-		if r.flags.Changed(count.flag) && count.value < 1 {
-			return fault.New(fault.Usage, "--%s can't be %d", count.flag, count.value).WithHint("give 1 or more; --preview shows a request without sending it")
-		}
-	}
-	if err := r.checkModelSettings(); err != nil {
+	const hint = oneOrMore + "; --preview shows a request without sending it"
+	err := cmp.Or(
+		atLeastOne(r.flags, "max-calls", r.options.MaxCalls, hint),
+		atLeastOne(r.flags, "parallel", r.options.Parallel, hint),
+		r.checkModelSettings(),
+	)
+	if err != nil {
 		return err
 	}
-	if r.flags.Changed("max-cost") {
-		if r.maxCost < 0 || math.IsNaN(r.maxCost) {
-			return fault.New(fault.Usage, "--max-cost can't be %v", r.maxCost).WithHint("give an amount in dollars, such as 2.50")
-		}
-		r.options.MaxCost = &r.maxCost
+	if r.options.MaxCost, err = maxCost(r.flags, r.maxCost); err != nil {
+		return err
 	}
 	for _, pair := range r.set {
 		name, value, found := strings.Cut(pair, "=")
@@ -101,16 +113,15 @@ func (r *runFlags) check() error {
 }
 
 func (r *runFlags) checkModelSettings() error {
-	if effort := r.choice.Effort; effort != "" && !slices.Contains(known.Efforts(), effort) {
-		return fault.New(fault.Usage, "--effort can't be %q", effort).WithHint("%s", fault.Suggest(effort, known.Efforts()))
-	}
-	if !r.flags.Changed("max-tokens") || r.choice.MaxTokens > 0 {
-		return nil
+	if r.choice.Effort != "" {
+		if err := oneOf("effort", r.choice.Effort, known.Efforts()); err != nil {
+			return err
+		}
 	}
 	if _, taken := r.flags.Lookup("max-tokens").Value.(inputFlag); taken { // a recipe's input of that name wins
 		return nil
 	}
-	return fault.New(fault.Usage, "--max-tokens can't be %d", r.choice.MaxTokens).WithHint("give a count of tokens, such as 16000")
+	return atLeastOne(r.flags, "max-tokens", r.choice.MaxTokens, "give a count of tokens, such as 16000")
 }
 
 func (r *runFlags) give(input string, values ...string) {

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"context"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -12,8 +9,6 @@ import (
 
 	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/cli/term"
-	"github.com/b3ubot/b3ubot/internal/fault"
-	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // inputFlag passes what is typed on to the engine, which knows the input's type.
@@ -86,61 +81,4 @@ func inputUsage(input engine.Input) string {
 
 func isList(input engine.Input) bool {
 	return input.Type == "list" || input.Type == "paths" || input.Type == "globs"
-}
-
-// maxStdin is the limit on a file read whole.
-const maxStdin = 32 << 20
-
-// readDashes replaces the value "-" by standard input: its lines for a list, else its text.
-func readDashes(ctx context.Context, recipe *engine.Recipe, options engine.Options) error {
-	read := false
-	for _, input := range recipe.Inputs {
-		for values := options.Inputs[input.Name]; slices.Contains(values, "-"); {
-			at := slices.Index(values, "-")
-			if read {
-				return fault.New(fault.Usage, "standard input can be read only once, and - is given twice").WithHint("give the other value itself")
-			}
-			content, err := readStdin(ctx, options.Encoding)
-			if err != nil {
-				return err
-			}
-			lines := []string{content}
-			if read = true; isList(input) {
-				lines = strings.FieldsFunc(content, func(r rune) bool { return r == '\n' })
-			}
-			if strings.TrimSpace(content) == "" && (isList(input) || input.Default == nil) {
-				return fault.New(fault.Usage, "standard input is empty, so --%s has no value", flagName(input.Name)).WithHint("check the command before the pipe")
-			}
-			options.Inputs[input.Name] = slices.Concat(values[:at], lines, values[at+1:])
-			values = values[at+1:]
-		}
-	}
-	return nil
-}
-
-// readStdin gives the text less its last newline, as $(...) would.
-func readStdin(ctx context.Context, encoding string) (string, error) {
-	var raw []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		raw, err = io.ReadAll(io.LimitReader(os.Stdin, maxStdin+1))
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-done:
-		if err != nil {
-			return "", fault.New(fault.Usage, "standard input can't be read: %w", err).WithHint("pipe the text in, or give the value itself")
-		}
-	}
-	if len(raw) > maxStdin {
-		return "", fault.New(fault.Usage, "standard input is over the limit of 32 MiB").WithHint("save it as a file, which read_file can page through")
-	}
-	file, err := text.Decode(raw, encoding)
-	if err != nil {
-		return "", fault.New(fault.Usage, "standard input isn't text").WithHint("pipe in text, and name its encoding with --encoding if it isn't UTF-8")
-	}
-	return strings.TrimSuffix(file.Text, "\n"), nil
 }

@@ -19,20 +19,16 @@ func (p place) load(found catalog.Found) (*engine.Recipe, error) {
 
 // loadThrough is load, and passes each recipe that is used through filter.
 func (p place) loadThrough(found catalog.Found, filter func(used catalog.Found) catalog.Found) (*engine.Recipe, error) {
-	return engine.Load(sourceOf(found), engine.LoadOptions{
+	return engine.Load(found.ForEngine(), engine.LoadOptions{
 		Actions: steps.All(),
 		Use: func(caller engine.Source, ref string) (engine.Source, error) {
-			used, err := p.catalog().Use(catalog.Found{Name: caller.Name, Source: caller.Origin, Path: caller.Path, Data: caller.Data}, ref)
+			used, err := p.catalog().Use(catalog.FromEngine(caller), ref)
 			if err == nil {
 				used = filter(used)
 			}
-			return sourceOf(used), err
+			return used.ForEngine(), err
 		},
 	})
-}
-
-func sourceOf(found catalog.Found) engine.Source {
-	return engine.Source{Name: found.Name, Origin: found.Source, Path: found.Path, Data: found.Data}
 }
 
 // find looks a recipe up by path or name, and loads it.

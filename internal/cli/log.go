@@ -2,6 +2,7 @@ package cli
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,7 +47,7 @@ matching file (sent), or that read it or ran a command before sending something 
 
 func (f logFlags) query(command *cobra.Command, where place) (query egress.Query, err error) {
 	query = egress.Query{Provider: f.provider, Dir: filepath.Join(where.workspace, where.dir())}
-	if len(f.files) > 1 || len(f.files) == 1 && f.files[0] == "" {
+	if len(f.files) > 1 || slices.Contains(f.files, "") {
 		return query, usageError(command, "--file takes one path or pattern").WithHint("give it once, as in --file '*.sql'")
 	}
 	if len(f.files) == 1 {
@@ -62,15 +63,11 @@ func (f logFlags) query(command *cobra.Command, where place) (query egress.Query
 
 // onTrail opens the trail for one of the log commands.
 func (a *app) onTrail(run func(*cobra.Command, []string, logview.View, place) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		where, err := a.place()
-		if err != nil {
-			return err
-		}
+	return a.inPlace(func(command *cobra.Command, args []string, where place) error {
 		trail, err := egress.OpenTrail(where.home)
 		if err != nil {
 			return err
 		}
 		return run(command, args, logview.View{Trail: trail, Term: a.term(), Zone: time.Local, JSON: a.json}, where)
-	}
+	})
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,23 +21,19 @@ Its edits are saved for b3ubot apply: the server never writes the workspace.`,
 		Example:           "  claude mcp add b3ubot -- b3ubot mcp --check 'go test ./...'\n  b3ubot log --provider mcp",
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(command *cobra.Command, _ []string) error {
+		RunE: a.inPlace(func(command *cobra.Command, _ []string, where place) error {
 			if a.json {
 				a.printedJSON = true
 				return usageError(command, "mcp takes no --json: its standard output belongs to the protocol")
 			}
-			if command.Flags().Changed("check") && strings.TrimSpace(options.Check) == "" {
-				return usageError(command, "--check is empty")
-			}
-			where, err := a.place()
-			if err != nil {
+			if err := notEmpty(command.Flags(), "check"); err != nil {
 				return err
 			}
 			return a.serveMCP(command, where, options)
-		},
+		}),
 	}
 	command.Flags().StringVar(&options.Check, "check", "", "let the client run `COMMAND`, confined, on its staged changes")
-	command.Flags().StringVar(&options.Run.Encoding, "encoding", "", "read files that aren't UTF-8 or marked as `NAME`, such as latin1")
+	addEncoding(command.Flags(), &options.Run)
 	return command
 }
 
@@ -53,10 +48,10 @@ func (a *app) serveMCP(command *cobra.Command, where place, options mcp.Options)
 			t.Status(event.Level, event.Text)
 		}
 	}
-	t.Status(engine.LevelNormal, "serving "+where.workspace+" over MCP, on standard input and output")
+	t.Note("serving " + where.workspace + " over MCP, on standard input and output")
 	result, err := mcp.Serve(command.Context(), options)
 	if result.RunID != "" { // not by default: some clients fail on a line that comes after they have gone
-		t.Status(engine.LevelSteps, strings.ReplaceAll(string(result.Outcome), "_", " ")+": run "+result.RunID)
+		t.Status(engine.LevelSteps, inWords(result.Outcome)+": run "+result.RunID)
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/b3ubot/b3ubot/internal/cli/catalog"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/shell"
+	"github.com/b3ubot/b3ubot/internal/text"
 )
 
 // guesses are commands that people expect from other tools, each with what does that job here.
@@ -24,7 +25,6 @@ var guesses = map[string]string{
 	"config":   "b3ubot doctor shows the config and where it goes",
 	"login":    "b3ubot doctor shows what each provider needs",
 	"status":   "b3ubot log lists the runs, and b3ubot doctor shows the setup",
-	"diff":     "b3ubot apply --dry-run shows the changes that a run saved",
 	"history":  "b3ubot log lists the runs",
 	"revert":   "b3ubot undo puts back what a run wrote",
 	"validate": "b3ubot check finds the mistakes in recipes",
@@ -81,8 +81,7 @@ func takes(least, most int) cobra.PositionalArgs {
 }
 
 func usageError(command *cobra.Command, format string, args ...any) *fault.Error {
-	example, _, _ := strings.Cut(strings.TrimSpace(command.Example), "\n")
-	return fault.New(fault.Usage, format, args...).WithHint("use it as in: %s", example)
+	return fault.New(fault.Usage, format, args...).WithHint("use it as in: %s", text.FirstLine(command.Example))
 }
 
 func (a *app) flagError(command *cobra.Command, err error) error {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/cli/catalog"
 	"github.com/b3ubot/b3ubot/internal/cli/term"
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -15,7 +14,7 @@ import (
 
 func (a *app) recipesCommand() *cobra.Command {
 	var global bool
-	list := func(*cobra.Command, []string) error { return a.listRecipes(global) }
+	list := a.inPlace(func(_ *cobra.Command, _ []string, where place) error { return a.listRecipes(where, global) })
 	command := &cobra.Command{
 		Use:     "recipes",
 		GroupID: recipeGroup,
@@ -41,7 +40,7 @@ func (a *app) recipesCommand() *cobra.Command {
 		Example:           "  b3ubot recipes show review\n  b3ubot recipes show review > .b3ubot/recipes/my-review.yaml",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeRecipe,
-		RunE:              func(_ *cobra.Command, args []string) error { return a.showRecipe(args[0]) },
+		RunE:              a.inPlace(a.showRecipe),
 	}, a.recipesNewCommand(), a.recipesAddCommand(), a.recipesUpdateCommand(), a.recipesRemoveCommand())
 	return command
 }
@@ -54,11 +53,7 @@ type listedRecipe struct {
 	Error       *jsonError `json:"error,omitempty"`
 }
 
-func (a *app) listRecipes(global bool) error {
-	where, err := a.place()
-	if err != nil {
-		return err
-	}
+func (a *app) listRecipes(where place, global bool) error {
 	if global {
 		where.workspace = "" // so that none of its recipes hides one
 	}
@@ -108,12 +103,8 @@ func originOf(source string) string {
 	return "home"
 }
 
-func (a *app) showRecipe(ref string) error {
-	where, err := a.place()
-	if err != nil {
-		return err
-	}
-	found, err := where.catalog().Find(ref)
+func (a *app) showRecipe(_ *cobra.Command, args []string, where place) error {
+	found, err := where.catalog().Find(args[0])
 	if err != nil {
 		return err
 	}
@@ -124,7 +115,7 @@ func (a *app) showRecipe(ref string) error {
 			Text string `json:"text"`
 		}{where.listed(found), content})
 	}
-	a.term().Status(engine.LevelNormal, found.Name+" ("+found.Source+")")
+	a.term().Note(found.Name + " (" + found.Source + ")")
 	a.term().Print(content)
 	return nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/cli/catalog"
 	"github.com/b3ubot/b3ubot/internal/cli/share"
@@ -88,25 +88,21 @@ func (a *app) completeSource(command *cobra.Command, _ []string, _ string) ([]co
 
 // sharing completes a command that changes the workspace's recipes.
 func (a *app) sharing(command *cobra.Command, act func(context.Context, share.Options, []string) (share.Result, error)) *cobra.Command {
-	yes := command.Flags().BoolP("yes", "y", false, "answer the prompt with yes; skips no check")
-	var global bool
+	var yes, global bool
+	addYes(command.Flags(), &yes)
 	if command.Name() != "new" {
 		command.Flags().BoolVar(&global, "global", false, "work on your own recipes, which every workspace finds")
 	}
 	dryRun := command.Flags().Bool("dry-run", false, "show what would change; write nothing")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		where, err := a.place()
-		if err != nil {
-			return err
-		}
+	command.RunE = a.inPlace(func(command *cobra.Command, args []string, where place) error {
 		outliveReader()
 		return a.concludeSharing(act(command.Context(), share.Options{
 			Catalog: where.catalog(), Actions: steps.All(), Environ: os.Environ(), DryRun: *dryRun, Global: global,
-			Notice:  func(line string) { a.term().Status(engine.LevelNormal, line) },
+			Notice:  func(line string) { a.term().Note(line) },
 			Show:    a.showProposal,
-			Approve: func(ctx context.Context) (bool, error) { return a.approveSharing(ctx, *yes) },
+			Approve: func(ctx context.Context) (bool, error) { return a.approveSharing(ctx, yes) },
 		}, args))
-	}
+	})
 	return command
 }
 
@@ -135,7 +131,7 @@ func (a *app) showProposal(sources []share.Source, plan *sandbox.Plan) {
 		if source.Previous != "" && source.Previous != source.Commit {
 			commits += fmt.Sprintf(", before at %.12s", source.Previous)
 		}
-		t.Status(engine.LevelNormal, fmt.Sprintf("\n%s is %s at %s\n", t.Paint(term.Bold, source.Name), source.URL, commits))
+		t.Note(fmt.Sprintf("\n%s is %s at %s\n", t.Paint(term.Bold, source.Name), source.URL, commits))
 		for _, recipe := range source.Recipes {
 			showPowers(t, recipe)
 		}
@@ -147,12 +143,12 @@ func showPowers(t *term.Terminal, recipe share.Recipe) {
 	case len(recipe.Widened) > 0:
 		t.Warn(recipe.Name + " may do more than before:\n  " + strings.Join(recipe.Widened, "\n  "))
 	case !recipe.New:
-		t.Status(engine.LevelNormal, recipe.Name+" has no wider permissions, and no new step that reads, changes, runs or sends")
+		t.Note(recipe.Name + " has no wider permissions, and no new step that reads, changes, runs or sends")
 	default:
-		t.Status(engine.LevelNormal, explained(t, recipe.Loaded))
+		t.Note(explained(t, recipe.Loaded))
 		for _, input := range recipe.Inputs {
 			if input.Type == "command" && input.Default != nil {
-				t.Status(engine.LevelNormal, fmt.Sprintf("  its command inputs.%s defaults to %s", input.Name, input.Default))
+				t.Note(fmt.Sprintf("  its command inputs.%s defaults to %s", input.Name, input.Default))
 			}
 		}
 	}
@@ -160,12 +156,11 @@ func showPowers(t *term.Terminal, recipe share.Recipe) {
 
 func (a *app) concludeSharing(result share.Result, err error) error {
 	if a.json && result.RunID != "" {
-		if printing := a.printJSON(struct {
+		printing := a.printJSON(struct {
 			share.Result
 			Error *jsonError `json:"error,omitempty"`
-		}{result, errorJSON(err)}); err == nil {
-			err = printing
-		}
+		}{result, errorJSON(err)})
+		err = cmp.Or(err, printing)
 	}
 	if err != nil {
 		return err
@@ -175,6 +170,6 @@ func (a *app) concludeSharing(result share.Result, err error) error {
 		"dry_run":   "dry run: nothing written",
 		"no_change": "no change: up to date",
 	}
-	a.term().Status(engine.LevelNormal, summary[result.Outcome]+", run "+result.RunID)
+	a.term().Note(summary[result.Outcome] + ", run " + result.RunID)
 	return nil
 }

@@ -29,7 +29,7 @@ func resumable(where place, prefix string) (*egress.Record, error) {
 	case err != nil:
 		return nil, err
 	case record.WorkspaceRoot != where.workspace:
-		return nil, fault.New(fault.Usage, "run %s belongs to another workspace", id).WithHint("add %s", shell.Show([]string{"-C", record.WorkspaceRoot}))
+		return nil, elsewhere(id, record)
 	case record.Outcome == "running":
 		return nil, fault.New(fault.Usage, "run %s is still under way", record.ID).WithHint("wait for it to end, or stop it first")
 	case unfinished(record) || blockedByEdits(where, record):
@@ -41,6 +41,11 @@ func resumable(where place, prefix string) (*egress.Record, error) {
 	}
 	return nil, fault.New(fault.Usage, "run %s has nothing to resume: %s", id, reason).
 		WithHint("b3ubot apply writes changes that a run saved; b3ubot log show %s tells more", record.ID)
+}
+
+// elsewhere refuses a run of another workspace.
+func elsewhere(id string, record *egress.Record) error {
+	return fault.New(fault.Usage, "run %s belongs to another workspace", id).WithHint("add %s", shell.Show([]string{"-C", record.WorkspaceRoot}))
 }
 
 func latestOfFamily(trail *egress.Trail, id string) (*egress.Record, error) {

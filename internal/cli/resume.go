@@ -25,9 +25,8 @@ given anew, and --set changes an input. Without RUN, the latest such run in this
 		Example:           "  b3ubot resume\n  b3ubot resume --max-calls 5000 --set rounds=5\n  b3ubot resume --failed --model NAME",
 		Args:              takes(0, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(command *cobra.Command, args []string) error {
-			where, err := a.place()
-			if err = cmp.Or(err, flags.check()); err != nil {
+		RunE: a.inPlace(func(command *cobra.Command, args []string, where place) error {
+			if err := flags.check(); err != nil {
 				return err
 			}
 			record, err := resumable(where, optional(args))
@@ -38,25 +37,29 @@ given anew, and --set changes an input. Without RUN, the latest such run in this
 			if err != nil {
 				return err
 			}
-			a.term().Status(engine.LevelNormal, "resuming run "+record.ID+" of "+record.Recipe.Name)
+			a.term().Note("resuming run " + record.ID + " of " + record.Recipe.Name)
 			if found.Digest() != record.Recipe.SHA256 {
 				a.term().Warn(found.Source + " has changed since that run, and runs as it is now")
 			}
 			flags.repeat(record)
 			return a.execute(command.Context(), where, recipe, flags)
-		},
+		}),
 	}
 	a.addRunFlags(command, flags)
 	command.Flags().BoolVar(&flags.options.Failed, "failed", false, "work on the failed items alone, and keep those that passed as they are")
 	return command
 }
 
-func recipeOf(where place, record *egress.Record) (found catalog.Found, _ *engine.Recipe, err error) {
+// recipeIn finds the recipe that a record names, as it is today.
+func (p place) recipeIn(record *egress.Record) (catalog.Found, error) {
 	if record.Recipe.Source == catalog.BuiltIn {
-		found, err = catalog.Builtin(record.Recipe.Name)
-	} else {
-		found, err = where.catalog().Find(record.Recipe.Source)
+		return catalog.Builtin(record.Recipe.Name)
 	}
+	return p.catalog().Find(record.Recipe.Source)
+}
+
+func recipeOf(where place, record *egress.Record) (catalog.Found, *engine.Recipe, error) {
+	found, err := where.recipeIn(record)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fault.New(fault.Usage, "run %s can't be resumed: its recipe %s is gone", record.ID, record.Recipe.Source).
 			WithHint("put the recipe back, or name another run")

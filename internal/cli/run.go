@@ -27,20 +27,19 @@ Each input is a flag, and the value - reads standard input. "b3ubot run RECIPE -
   b3ubot run ./tidy.yaml --help`,
 		Args:              takes(1, -1),
 		ValidArgsFunction: a.completeRecipe,
-		RunE: func(command *cobra.Command, args []string) error {
-			where, err := a.place()
-			if err = cmp.Or(err, a.preloaded.err, flags.check()); err != nil {
+		RunE: a.inPlace(func(command *cobra.Command, args []string, where place) error {
+			if err := cmp.Or(a.preloaded.err, flags.check()); err != nil {
 				return err
 			}
 			if len(args) > 1 {
 				return strayArgument(args, a.preloaded.recipe, flags.options.Inputs)
 			}
 			if found := a.preloaded.found; found.Source != args[0] && !strings.ContainsAny(args[0], `/\`) {
-				a.term().Status(engine.LevelNormal, "recipe "+found.Name+" ("+found.Source+")")
+				a.term().Note("recipe " + found.Name + " (" + found.Source + ")")
 			}
 			a.term().Warnings(slices.DeleteFunc(fault.All(a.preloaded.recipe.Warnings), func(w *fault.Error) bool { return w.Advice }))
 			return a.execute(command.Context(), where, a.recipeToRun(where, flags), flags)
-		},
+		}),
 	}
 	a.addRunFlags(command, flags)
 	a.withInputs(command, flags)

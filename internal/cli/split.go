@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,34 +39,24 @@ together with the runs that it resumes.`,
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
 	flags.StringVar(&options.By, "by", "", "divide by `WHAT`: owner, folder or size")
 	flags.IntVar(&options.MaxFiles, "max-files", 0, fmt.Sprintf("put at most `N` files in a part (by size, default %d)", defaultPartSize))
 	flags.StringVar(&options.Branch, "branch", "", "make a branch for each part, whose name starts with `PREFIX`")
 	flags.StringVar(&options.Patches, "patches", "", "write a patch for each part, for git am, into `DIR`")
 	flags.StringVar(&options.Check, "check", "", "make only the parts on which `COMMAND` passes, run confined on each alone")
-	flags.BoolVarP(&options.Engine.Yes, "yes", "y", false, "answer the prompt with yes; skips no check")
-	flags.StringArrayVar(&options.Engine.Approve, "approve", nil, "approve the file at `PATH`, which --yes alone can't (repeatable)")
-	flags.BoolVar(&options.Engine.DryRun, "dry-run", false, "show and check the parts; make nothing")
+	addApproval(flags, &options.Engine, "show and check the parts; make nothing")
 	completeWords(command, "by", splitChoices)
 	return command
 }
 
 func checkSplitFlags(flags *pflag.FlagSet, options split.Options) error {
-	for _, name := range []string{"branch", "patches", "check"} {
-		if flags.Changed(name) && strings.TrimSpace(flags.Lookup(name).Value.String()) == "" {
-			return fault.New(fault.Usage, "--%s is empty", name).WithHint("give it a value, or leave it out")
-		}
+	if err := notEmpty(flags, "branch", "patches", "check"); err != nil {
+		return err
 	}
-	switch {
-	case options.By == "":
+	if options.By == "" {
 		return fault.New(fault.Usage, "split needs to know how to divide the change").WithHint("add --by owner, --by folder or --by size")
-	case !slices.Contains(splitChoices, options.By):
-		return fault.New(fault.Usage, "--by can't be %q", options.By).WithHint("%s", fault.Suggest(options.By, splitChoices))
-	case flags.Changed("max-files") && options.MaxFiles < 1:
-		return fault.New(fault.Usage, "--max-files can't be %d", options.MaxFiles).WithHint("give 1 or more")
 	}
-	return nil
+	return cmp.Or(oneOf("by", options.By, splitChoices), atLeastOne(flags, "max-files", options.MaxFiles, oneOrMore))
 }
 
 func (a *app) split(command *cobra.Command, run string, options split.Options) (split.Result, error) {
@@ -102,7 +91,7 @@ func (a *app) showParts(parts []*split.Part) {
 		return
 	}
 	for _, row := range rows { // standard output is taken, but the question is still about these
-		a.term().Status(engine.LevelNormal, strings.Join(row, "  "))
+		a.term().Note(strings.Join(row, "  "))
 	}
 }
 
@@ -118,7 +107,7 @@ func (a *app) concludeSplit(result split.Result, err error) error {
 	for _, part := range result.Parts {
 		for _, made := range []*string{part.Branch, part.Patch} {
 			if made != nil {
-				a.term().Status(engine.LevelNormal, "made "+*made)
+				a.term().Note("made " + *made)
 			}
 		}
 	}
@@ -131,12 +120,12 @@ func (a *app) concludeSplit(result split.Result, err error) error {
 	}
 	if len(result.Failed) > 0 {
 		a.reported = true
-		a.term().Status(engine.LevelNormal, "hint: a part that fails alone may need another; try a coarser --by, and the check on the unchanged files")
+		a.term().Hint("a part that fails alone may need another; try a coarser --by, and the check on the unchanged files")
 		summary += ", " + amount.Number(len(result.Failed)) + " failed the check"
 		err = errSomeItems
 	} else if result.Outcome == engine.NoChange {
-		a.term().Status(engine.LevelNormal, "hint: --branch PREFIX or --patches DIR makes the parts")
+		a.term().Hint("--branch PREFIX or --patches DIR makes the parts")
 	}
-	a.term().Status(engine.LevelNormal, strings.ReplaceAll(string(result.Outcome), "_", " ")+": "+summary+", run "+result.RunID)
+	a.term().Note(inWords(result.Outcome) + ": " + summary + ", run " + result.RunID)
 	return err
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -29,9 +28,8 @@ Nothing is sent without --live.`,
   b3ubot test edit-tasks --live --provider ollama --model qwen3 --model gemma3 --repeat 3
   b3ubot test --from RUN > tidy.test.yaml`,
 		ValidArgsFunction: a.completeRecipes,
-		RunE: func(command *cobra.Command, paths []string) error {
-			where, err := a.place()
-			if err = cmp.Or(err, live.check(command)); err != nil {
+		RunE: a.inPlace(func(command *cobra.Command, paths []string, where place) error {
+			if err := live.check(command); err != nil {
 				return err
 			}
 			if command.Flags().Changed("from") {
@@ -48,7 +46,7 @@ Nothing is sent without --live.`,
 				return a.testLive(command, where, suites, live)
 			}
 			return a.testOffline(command.Context(), suites)
-		},
+		}),
 	}
 	command.Flags().SortFlags = false
 	live.add(command.Flags())

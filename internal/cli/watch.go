@@ -26,7 +26,9 @@ type runView struct {
 func (a *app) watch(where place, options *engine.Options) *runView {
 	outliveReader()
 	view := &runView{app: a, terminal: a.term(), withheld: "saved for b3ubot apply"}
-	options.Home, options.Workspace, options.Dir = where.home, where.workspace, where.dir()
+	options.Home = where.home
+	options.Workspace = where.workspace
+	options.Dir = where.dir()
 	options.Report = view.report
 	if !options.Yes { // with --yes, nothing may wait for a person
 		view.layout = term.Shortest

@@ -6,10 +6,8 @@ import (
 
 	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/engine"
-	"github.com/b3ubot/b3ubot/internal/cli/catalog"
 	"github.com/b3ubot/b3ubot/internal/cli/recipetest"
 	"github.com/b3ubot/b3ubot/internal/fault"
-	"github.com/b3ubot/b3ubot/internal/shell"
 )
 
 // testFrom prints a test that repeats a recorded run.
@@ -18,12 +16,7 @@ func (a *app) testFrom(ctx context.Context, where place, prefix string) error {
 	if err != nil {
 		return err
 	}
-	var recipe catalog.Found
-	if record.Recipe.Source == catalog.BuiltIn {
-		recipe, err = catalog.Builtin(record.Recipe.Name)
-	} else {
-		recipe, err = where.catalog().Find(record.Recipe.Source)
-	}
+	recipe, err := where.recipeIn(record)
 	if err != nil {
 		return err
 	}
@@ -36,7 +29,7 @@ func (a *app) testFrom(ctx context.Context, where place, prefix string) error {
 	}
 	a.term().Print(draft.YAML)
 	if recipe.Path == "" {
-		a.term().Status(engine.LevelNormal, "a test needs its recipe beside it: b3ubot recipes show "+recipe.Name+" prints that")
+		a.term().Note("a test needs its recipe beside it: b3ubot recipes show " + recipe.Name + " prints that")
 	}
 	if len(draft.Problems) > 0 {
 		a.term().Warn("this test doesn't pass yet; the record may lack some of what the run used, such as git's history:\n" + strings.Join(draft.Problems, "\n"))
@@ -60,7 +53,7 @@ func repeatable(where place, prefix string) (*egress.Record, error) {
 	case err != nil:
 		return nil, err
 	case record.WorkspaceRoot != where.workspace:
-		return nil, fault.New(fault.Usage, "run %s belongs to another workspace", id).WithHint("add %s", shell.Show([]string{"-C", record.WorkspaceRoot}))
+		return nil, elsewhere(id, record)
 	case !ranRecipe(record):
 		return nil, fault.New(fault.Usage, "run %s is of the command %s, and not of a recipe", id, record.Recipe.Name).WithHint(another)
 	case record.Pruned != nil:

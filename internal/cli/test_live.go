@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +34,7 @@ func (l *liveFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&l.provider, "provider", "", "with --live, send to `NAME`")
 	flags.StringArrayVar(&l.models, "model", nil, "with --live, measure the model `NAME` (repeatable)")
 	flags.IntVar(&l.repeat, "repeat", 1, "with --live, run each test `N` times")
-	flags.IntVar(&l.maxCalls, "max-calls", 1000, "with --live, make at most `N` calls in all")
+	flags.IntVar(&l.maxCalls, "max-calls", defaultMaxCalls, "with --live, make at most `N` calls in all")
 	flags.Float64Var(&l.maxCost, "max-cost", 0, "with --live, spend at most about `USD` dollars in all")
 }
 
@@ -45,27 +44,21 @@ func (l *liveFlags) check(command *cobra.Command) error {
 			return fault.New(fault.Usage, "--%s needs --live", name).WithHint("add --live to call a real model; without it, nothing is sent")
 		}
 	}
-	switch {
-	case l.repeat < 1:
-		return fault.New(fault.Usage, "--repeat can't be %d", l.repeat).WithHint("give 1 or more")
-	case l.maxCalls < 1:
-		return fault.New(fault.Usage, "--max-calls can't be %d", l.maxCalls).WithHint("give 1 or more")
-	case l.maxCost < 0 || math.IsNaN(l.maxCost):
-		return fault.New(fault.Usage, "--max-cost can't be %v", l.maxCost).WithHint("give an amount in dollars, such as 2.50")
-	}
-	return nil
+	flags := command.Flags()
+	return cmp.Or(atLeastOne(flags, "repeat", l.repeat, oneOrMore), atLeastOne(flags, "max-calls", l.maxCalls, oneOrMore))
 }
 
 func (a *app) testLive(command *cobra.Command, where place, suites []recipetest.Suite, flags liveFlags) error {
-	live := recipetest.Live{Repeat: flags.repeat, MaxCalls: flags.maxCalls, Report: a.showTrial}
-	if command.Flags().Changed("max-cost") {
-		live.MaxCost = &flags.maxCost
+	cost, err := maxCost(command.Flags(), flags.maxCost)
+	if err != nil {
+		return err
 	}
+	live := recipetest.Live{Repeat: flags.repeat, MaxCalls: flags.maxCalls, MaxCost: cost, Report: a.showTrial}
 	if err := flags.chooseModels(command.Context(), where, &live); err != nil {
 		return err
 	}
 	outliveReader()
-	a.term().Status(engine.LevelNormal, "asking "+live.Models[0].Name+"; b3ubot log lists each run")
+	a.term().Note("asking " + live.Models[0].Name + "; b3ubot log lists each run")
 	scores, err := live.Run(command.Context(), suites)
 	if len(scores) == 0 {
 		return err
