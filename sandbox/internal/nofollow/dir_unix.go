@@ -26,14 +26,14 @@ func openAt(dir int, name string, flags int) (int, error) {
 	}
 }
 
+// top opens the root, as the start of a path. Listing it would stat each entry, as a Root does.
 func top(root *os.Root) (*Dir, error) {
-	handle, err := root.Open(".")
+	// Without O_NONBLOCK, os spends four system calls on setting it and taking it back.
+	handle, err := root.OpenFile(".", os.O_RDONLY|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer handle.Close()
-	// A folder opened by a Root stats each entry that it lists, so open it again.
-	return (&Dir{handle, int(handle.Fd())}).Sub(".")
+	return &Dir{handle, int(handle.Fd())}, nil
 }
 
 // Sub opens a folder in d.

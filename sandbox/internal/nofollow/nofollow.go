@@ -23,8 +23,8 @@ func OpenDir(root *os.Root, rel string) (*Dir, error) {
 		return nil, fs.ErrInvalid
 	}
 	dir, err := top(root)
-	if err != nil || rel == "." {
-		return dir, err
+	if err != nil {
+		return nil, err
 	}
 	for name := range strings.SplitSeq(rel, "/") {
 		sub, err := dir.Sub(name)
@@ -37,11 +37,18 @@ func OpenDir(root *os.Root, rel string) (*Dir, error) {
 	return dir, nil
 }
 
+func openParent(root *os.Root, rel string) (*Dir, error) {
+	if parent := path.Dir(rel); parent != "." {
+		return OpenDir(root, parent)
+	}
+	return top(root)
+}
+
 func isLocal(rel string) bool { return filepath.IsLocal(rel) && path.Clean(rel) == rel }
 
 // Open opens the regular file at a resolved path. It never blocks on a pipe.
 func Open(root *os.Root, rel string) (*os.File, error) {
-	dir, err := OpenDir(root, path.Dir(rel))
+	dir, err := openParent(root, rel)
 	if err != nil {
 		return nil, err
 	}
