@@ -83,12 +83,11 @@ func (d *gitDiffer) filterStateOf(change git.Change) (filterState, error) {
 
 // digest streams a work tree file, which in LFS may be far too large to hold.
 func (d *gitDiffer) digest(side git.Side) (sum []byte, size int64, err error) {
-	rel, _ := d.repo.Local(side.Path)
-	target, err := d.v.w.gate.Pass(rel, gate.Request{NoFollow: true, Rights: d.v.rights})
+	rel, err := d.inWorkTree(side)
 	if err != nil {
 		return nil, 0, err
 	}
-	file, err := d.v.w.openFile(target.Path)
+	file, err := d.v.w.openFile(rel)
 	if err != nil {
 		return nil, 0, err
 	}

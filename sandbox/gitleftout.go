@@ -2,10 +2,10 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/git"
 	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
 )
@@ -46,16 +46,11 @@ func (l *leftOut) lines() []string {
 			continue
 		}
 		slices.Sort(paths)
-		paths = slices.Compact(paths)
 		var names []string
-		for _, path := range paths[:min(len(paths), mostNamed)] {
+		for _, path := range slices.Compact(paths) {
 			names = append(names, quotedIfOdd(path))
 		}
-		line := omissionReasons[why] + ": " + strings.Join(names, ", ")
-		if len(paths) > mostNamed {
-			line += fmt.Sprintf(" and %d more", len(paths)-mostNamed)
-		}
-		lines = append(lines, line)
+		lines = append(lines, omissionReasons[why]+": "+amount.FirstFew(names, mostNamed))
 	}
 	return lines
 }

@@ -48,15 +48,7 @@ func (p gitPatch) report(w *Workspace) error {
 	}
 	w.noteRead(p.path, "")
 	w.noteRead(p.from, "")
-	shown := map[string]bool{}
-	if len(p.secrets) > 0 {
-		size := len(p.secrets[0].Placeholder)
-		for rest := p.text; len(rest) >= size; rest = rest[1:] {
-			if rest[0] == p.secrets[0].Placeholder[0] {
-				shown[rest[:size]] = true
-			}
-		}
-	}
+	shown := redact.Placeholders(p.text)
 	return w.disclose(p.path, slices.DeleteFunc(p.secrets, func(f redact.Finding) bool { return !shown[f.Placeholder] }))
 }
 
@@ -93,7 +85,8 @@ func (d *gitDiffer) compareAll(ctx context.Context, changes []git.Change) ([]git
 		if err != nil {
 			return nil, err
 		}
-		if size += len(patch.text); size > maxWhole {
+		size += len(patch.text)
+		if size > maxWhole {
 			return nil, diffTooLarge()
 		}
 		if patch.converted {
@@ -165,13 +158,19 @@ func (d *gitDiffer) content(side git.Side) ([]byte, error) {
 	if side.Hash != "" {
 		return d.blobs.Read(side)
 	}
-	rel, _ := d.repo.Local(side.Path)
-	target, err := d.v.w.gate.Pass(rel, gate.Request{NoFollow: true, Rights: d.v.rights})
+	rel, err := d.inWorkTree(side)
 	if err != nil {
 		return nil, err
 	}
-	state, err := d.v.w.readDisk(target.Path)
+	state, err := d.v.w.readDisk(rel)
 	return state.Data, err
+}
+
+// inWorkTree passes a file through the gate as it is on disk, whatever the run has staged.
+func (d *gitDiffer) inWorkTree(side git.Side) (resolved string, err error) {
+	rel, _ := d.repo.Local(side.Path)
+	target, err := d.v.w.gate.Pass(rel, gate.Request{NoFollow: true, Rights: d.v.rights})
+	return target.Path, err
 }
 
 func (d *gitDiffer) compare(patch gitPatch, change git.Change, file diff.File, before, after []byte) gitPatch {
@@ -181,10 +180,11 @@ func (d *gitDiffer) compare(patch gitPatch, change git.Change, file diff.File, b
 		if oldErr != nil || newErr != nil {
 			return patch.noting("Binary files differ")
 		}
-		if d.omitsBulk && older.Text != newer.Text && d.isGenerated(change, older.Text, newer.Text) {
-			return d.generatedPatch(patch, older.Text, newer.Text)
-		}
-		if patch.hasContent = older.Text != newer.Text; patch.hasContent {
+		if older.Text != newer.Text {
+			if d.omitsBulk && d.isGenerated(change, older.Text, newer.Text) {
+				return d.generatedPatch(patch, older.Text, newer.Text)
+			}
+			patch.hasContent = true
 			file.Old, file.New, patch.secrets = d.redactBoth(file, older.Text, newer.Text)
 		}
 	}
@@ -212,15 +212,9 @@ func (d *gitDiffer) redactBoth(file diff.File, before, after string) (older, new
 
 // redactKeepingLines leaves blank lines for those of a long secret, so that the hunks' line numbers are the file's.
 func redactKeepingLines(content string, secrets []redact.Finding) string {
-	var out strings.Builder
-	copied := 0
-	for _, secret := range secrets {
-		out.WriteString(content[copied:secret.Start])
-		out.WriteString(secret.Placeholder)
-		out.WriteString(strings.Repeat("\n", strings.Count(content[secret.Start:secret.End], "\n")))
-		copied = secret.End
-	}
-	return out.String() + content[copied:]
+	return redact.Replace(content, secrets, func(secret redact.Finding) string {
+		return secret.Placeholder + strings.Repeat("\n", strings.Count(content[secret.Start:secret.End], "\n"))
+	})
 }
 
 // noting makes the patch a header and a sentence, for a change that has no lines to show.

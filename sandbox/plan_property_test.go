@@ -63,7 +63,7 @@ func (s scenario) change(w *Workspace) {
 		case 2:
 			_, _ = v.WriteFile(ctx, WriteFileArgs{Path: name, Content: "one\ntwo\n"})
 		default:
-			_ = v.stageRaw(stage.Entry{Path: name, State: stage.State{Exists: true, Data: []byte(s.text()), Mode: s.mode()}})
+			_ = v.stageRaw(name, stage.State{Exists: true, Data: []byte(s.text()), Mode: s.mode()})
 		}
 	}
 }

@@ -125,7 +125,7 @@ func (f *runFixture) open() *View {
 }
 
 func (f *runFixture) stage(v *View, path, content string) {
-	require.NoError(f.t, v.stageRaw(stage.Entry{Path: path, State: stage.State{Exists: true, Data: []byte(content)}}))
+	require.NoError(f.t, v.stageRaw(path, stage.State{Exists: true, Data: []byte(content)}))
 }
 
 func runLine(script string, args ...string) Command {

@@ -85,10 +85,7 @@ func stateAfter(file results.Kept) stage.State {
 
 // keptMode takes from a command only whether a file is executable, as git does.
 func keptMode(before stage.State, mode fs.FileMode) fs.FileMode {
-	kept := before.Mode
-	if !before.Exists || before.IsLink() {
-		kept = newFileMode
-	}
+	kept := modeOfRewrite(before)
 	switch {
 	case kept&0o100 == mode&0o100:
 		return kept
@@ -113,7 +110,7 @@ func (v *View) stageKept(kept []results.Kept) error {
 	}
 	fork := v.Fork()
 	for _, file := range kept {
-		if err := fork.stageRaw(stage.Entry{Path: string(file.Path), State: stateAfter(file)}); err != nil {
+		if err := fork.stageRaw(string(file.Path), stateAfter(file)); err != nil {
 			return err
 		}
 	}

@@ -65,7 +65,7 @@ func TestRunSeesStagedChangesAndForgetsItsOwn(t *testing.T) {
 		v := top.Fork()
 		f.stage(v, "a", "staged")
 		f.stage(v, "new/deep/d", "5")
-		require.NoError(t, v.stageRaw(stage.Entry{Path: "b"}))
+		require.NoError(t, v.stageRaw("b", stage.State{}))
 		const after = ".gitignore=node_modules a=staged dir/c=3 new/deep/d=5 node_modules/m=4 "
 		assert.Equal(t, after, f.files(v))
 		assert.Equal(t, "staged", f.sh(v, "cat link"))

@@ -63,7 +63,8 @@ func (w *Workspace) Restage(run string, undo bool) error {
 	if err != nil {
 		return err
 	}
-	if edited = append(editedBetweenCommits, edited...); len(edited) > 0 {
+	edited = append(editedBetweenCommits, edited...)
+	if len(edited) > 0 {
 		return editedSince(run, edited)
 	}
 	w.commits.restaged = &restaging{run: run, undo: true, made: pack.Made, removed: pack.Removed}
@@ -131,14 +132,12 @@ func (w *Workspace) stageUnedited(run string, files []saved.File, part Part) (*V
 		return nil, nil, editedSince(run, edited)
 	}
 	leftOut := map[saved.Path]bool{}
-	var names []string
 	for _, path := range edited {
 		leftOut[path] = true
-		names = append(names, string(path))
 	}
 	addOtherHalves(files, leftOut)
 	others := slices.DeleteFunc(slices.Clone(files), func(f saved.File) bool { return leftOut[f.Path] })
-	skip, err := part.SkipEdited(names, len(changesOf(others)))
+	skip, err := part.SkipEdited(saved.Names(edited), len(changesOf(others)))
 	if err != nil || !skip {
 		return nil, nil, cmp.Or(err, editedSince(run, edited))
 	}
@@ -213,10 +212,6 @@ func (v *View) restage(f saved.File, undo bool) (unedited bool, err error) {
 }
 
 func editedSince(run string, paths []saved.Path) error {
-	var names []string
-	for _, path := range paths {
-		names = append(names, string(path))
-	}
-	return fault.New(fault.Refused, "edited since run %s, so nothing was written: %s", run, amount.FirstFew(names, 10)).
+	return fault.New(fault.Refused, "edited since run %s, so nothing was written: %s", run, amount.FirstFew(saved.Names(paths), 10)).
 		WithHint("take those edits back first (if a later run made them, even an apply or undo of some hunks, undo that run), then try again")
 }

@@ -48,33 +48,38 @@ func (v *View) draftAt(path string) (stage.Swap, error) {
 	return v.draft(target)
 }
 
-// stageRaw stages exact bytes and a mode at a path, or its deletion if the state
-// doesn't exist. A link at the path is replaced, not followed, and no placeholder
-// is restored. A zero Mode keeps the file's own. From and Confirm are taken from
-// change, and a Confirm that the gate finds is added.
-func (v *View) stageRaw(change stage.Entry) error {
-	swap, err := v.draftAt(change.Path)
+// Replace stages exact bytes, such as those that a person's editor left. It converts nothing, and restores no placeholder.
+func (v *View) Replace(path string, content []byte) error {
+	return v.stageRaw(path, stage.State{Exists: true, Data: content})
+}
+
+// stageRaw stages exact bytes and a mode at a path, or its deletion for the zero state.
+// A link at the path is replaced, not followed. A zero Mode keeps the file's own.
+func (v *View) stageRaw(path string, state stage.State) error {
+	swap, err := v.draftAt(path)
 	if err != nil {
 		return err
 	}
-	if len(change.Data) > maxWhole {
-		return tooLarge(change.Path)
+	if len(state.Data) > maxWhole {
+		return tooLarge(path)
 	}
 	entry := swap.New
-	if change.Exists && change.Mode == 0 {
-		if change.Mode = newFileMode; entry.Exists && !entry.IsLink() {
-			change.Mode = entry.Mode
-		}
+	if state.Exists && state.Mode == 0 {
+		state.Mode = modeOfRewrite(entry.State)
 	}
-	if !change.Exists {
-		change.State = stage.State{}
-	}
-	change.Data = spill.Keep(change.Data)
-	entry.State = change.State
+	state.Data = spill.Keep(state.Data)
+	entry.State = state
 	entry.Shown = ""
-	entry.From, entry.Encoding = cmp.Or(change.From, entry.From), cmp.Or(change.Encoding, entry.Encoding)
-	entry.Confirm = cmp.Or(entry.Confirm, change.Confirm, linkConfirm(entry))
+	entry.Confirm = cmp.Or(entry.Confirm, linkConfirm(entry))
 	return v.layer.Put(swap)
+}
+
+// modeOfRewrite is the mode of a regular file that takes the place of before.
+func modeOfRewrite(before stage.State) fs.FileMode {
+	if !before.Exists || before.IsLink() {
+		return newFileMode
+	}
+	return before.Mode
 }
 
 // stageMove stages the move of one file or link to a free path.
@@ -97,12 +102,15 @@ func (v *View) stageMove(from, to string) (source, dest stage.Swap, err error) {
 		return source, dest, fault.New(fault.Usage, "can't move %s: %s already exists", old.Path, moved.Path).
 			WithHint("choose a free path, or delete %s first", moved.Path)
 	}
-	moved.State, moved.Shown, moved.Encoding, moved.From = old.State, old.Shown, old.Encoding, cmp.Or(old.From, old.Path)
+	moved.State = old.State
+	moved.Shown = old.Shown
+	moved.Encoding = old.Encoding
+	moved.From = cmp.Or(old.From, old.Path)
 	moved.Created = old.Created
 	moved.Warnings = old.Warnings
-	old.Warnings = nil
 	moved.Confirm = cmp.Or(moved.Confirm, old.Confirm, linkConfirm(moved))
-	old.State, old.Shown, old.From = stage.State{}, "", ""
+	old.Delete()
+	old.Warnings = nil
 	return source, dest, v.layer.Put(source, dest)
 }
 
@@ -121,6 +129,8 @@ func (w *Workspace) rewind(rel string, before stage.State) error {
 	if err != nil {
 		return err
 	}
-	swap.New.State, swap.New.Rewound, swap.New.Created = before, true, false
+	swap.New.State = before
+	swap.New.Rewound = true
+	swap.New.Created = false
 	return w.top.layer.Put(swap)
 }

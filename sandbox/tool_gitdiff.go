@@ -111,7 +111,9 @@ func (v *View) joinPatches(patches []gitPatch) (GitDiffResult, error) {
 		if result.Truncated {
 			continue
 		}
-		if room := modelDiffBytes - all.Len(); v.capped && (len(patch.text) > room || len(result.Paths) == modelDiffPaths) {
+		room := modelDiffBytes - all.Len()
+		isLast := len(patch.text) > room || len(result.Paths) == modelDiffPaths
+		if v.capped && isLast {
 			patch.text = patch.text[:strings.LastIndexByte(patch.text[:min(room, len(patch.text))], '\n')+1]
 			result.Truncated = true
 		}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
-
-	"github.com/b3ubot/b3ubot/sandbox/internal/stage"
 )
 
 // DeleteFileArgs are the arguments of [View.DeleteFile].
@@ -29,7 +27,7 @@ func (v *View) DeleteFile(ctx context.Context, args DeleteFileArgs) (DeleteFileR
 	if !entry.Exists {
 		return DeleteFileResult{}, v.missing(ctx, entry.Path)
 	}
-	entry.State, entry.Shown, entry.From = stage.State{}, "", ""
+	entry.Delete()
 	return DeleteFileResult{Path: entry.Path}, v.layer.Put(swap)
 }
 

@@ -38,7 +38,7 @@ func (v *View) ReadFile(ctx context.Context, args ReadFileArgs) (ReadFileResult,
 	if err != nil {
 		return ReadFileResult{}, err
 	}
-	size, offset := min(v.limit(size, capPageBytes), maxWhole), max(0, args.Offset)
+	size = min(v.limit(size, capPageBytes), maxWhole)
 	target, err := v.locate(ctx, args.Path)
 	if err != nil {
 		return ReadFileResult{}, err
@@ -48,10 +48,11 @@ func (v *View) ReadFile(ctx context.Context, args ReadFileArgs) (ReadFileResult,
 		return ReadFileResult{}, err
 	}
 	startLine := 0
-	if offset <= start && args.StartLine+args.EndLine > 0 {
+	if args.Offset <= start && max(args.StartLine, args.EndLine) > 0 {
 		startLine = max(1, args.StartLine)
 	}
-	if offset = max(offset, start); offset < end {
+	offset := max(args.Offset, start)
+	if offset < end {
 		size = min(size, end-offset)
 	}
 	win, err := v.window(target, func(file *hugeFile) (window, error) { return file.bytesAt(ctx, offset, size) })
@@ -70,19 +71,25 @@ func (v *View) ReadFile(ctx context.Context, args ReadFileArgs) (ReadFileResult,
 	}, nil
 }
 
+// openPaged gives a whole file, or else opens a huge one.
+func (v *View) openPaged(target gate.Target) (*document, *hugeFile, error) {
+	doc, err := v.document(target)
+	if errors.Is(err, errTooLarge) {
+		file, err := v.w.openHuge(target.Path)
+		return nil, file, err
+	}
+	v.w.paged.Store(doc)
+	return doc, nil, err
+}
+
 // window gives a whole file, or of a huge one what part takes from it.
 func (v *View) window(target gate.Target, part func(*hugeFile) (window, error)) (window, error) {
-	doc, err := v.document(target)
-	if err == nil {
-		v.w.paged.Store(doc)
-		return window{Passage: doc.Passage, total: len(doc.Text), sha256: doc.sha256}, nil
-	}
-	if !errors.Is(err, errTooLarge) {
-		return window{}, err
-	}
-	file, err := v.w.openHuge(target.Path)
+	doc, file, err := v.openPaged(target)
 	if err != nil {
 		return window{}, err
+	}
+	if doc != nil {
+		return window{Passage: doc.Passage, total: len(doc.Text), sha256: doc.sha256}, nil
 	}
 	defer file.Close()
 	win, err := part(file)
@@ -125,12 +132,14 @@ func (v *View) ReadChunks(ctx context.Context, args ReadChunksArgs) (ReadChunksR
 	at := from
 	for at < len(win.Text) && len(result.Chunks) < count {
 		end := win.Chunk(at, size)
-		result.Chunks, at = append(result.Chunks, win.Slice(at, end).Redacted()), end
+		result.Chunks = append(result.Chunks, win.Slice(at, end).Redacted())
+		at = end
 	}
 	if err := v.w.disclosePart(target.Path, win.sha256, win.Slice(from, at)); err != nil {
 		return ReadChunksResult{}, err
 	}
-	result.Truncated, result.NextOffset = at < len(win.Text), win.start+utf8.RuneCountInString(win.Text[:at])
+	result.Truncated = at < len(win.Text)
+	result.NextOffset = win.start + utf8.RuneCountInString(win.Text[:at])
 	return result, nil
 }
 

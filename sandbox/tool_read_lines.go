@@ -21,17 +21,12 @@ func (v *View) lineRange(ctx context.Context, target gate.Target, args ReadFileA
 		return 0, 0, fault.New(fault.Usage, "there are no lines from %d to %d", args.StartLine, args.EndLine).
 			WithHint("lines count from 1, and end_line is the last one to read; leave it out to read to the end")
 	}
-	doc, err := v.document(target)
-	if err == nil {
-		v.w.paged.Store(doc)
-		return findLines(strings.NewReader(doc.Text), args.StartLine, args.EndLine)
-	}
-	if !errors.Is(err, errTooLarge) {
-		return 0, 0, err
-	}
-	file, err := v.w.openHuge(target.Path)
+	doc, file, err := v.openPaged(target)
 	if err != nil {
 		return 0, 0, err
+	}
+	if doc != nil {
+		return findLines(strings.NewReader(doc.Text), args.StartLine, args.EndLine)
 	}
 	defer file.Close()
 	source, err := file.paged(ctx)

@@ -3,11 +3,11 @@ package bulk
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 const (
@@ -17,10 +17,8 @@ const (
 )
 
 var (
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[BASE64-[0-9a-f]{12}-[0-9]+KB\]`) })
-	lookalike   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\[?BASE64-[0-9a-f]{6,}[\w-]*\]?|\[BASE64-[^\]\s]*\]`)
-	})
+	placeholder = lazy.Regexp(`\[BASE64-[0-9a-f]{12}-[0-9]+KB\]`)
+	lookalike   = lazy.Regexp(`\[?BASE64-[0-9a-f]{6,}[\w-]*\]?|\[BASE64-[^\]\s]*\]`)
 )
 
 // Blobs swaps long runs of Base64 for placeholders, and back. The zero value is ready, and is safe for goroutines.

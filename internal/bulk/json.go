@@ -2,8 +2,8 @@ package bulk
 
 import (
 	"encoding/json"
-	"regexp"
-	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // ShrinkJSON is [Blobs.Shrink] for the strings in some JSON.
@@ -22,7 +22,7 @@ func (b *Blobs) ExpandJSON(data []byte) []byte {
 	return inStrings(data, b.Expand)
 }
 
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var jsonString = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
 
 // inStrings changes the strings of some JSON by their values, since a wrapped blob holds characters that JSON escapes.
 func inStrings(data []byte, change func(string) string) []byte {

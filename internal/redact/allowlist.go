@@ -50,8 +50,7 @@ func (a *allowlist) targetOf(m match) string {
 }
 
 func (a *allowlist) hasStopword(secret string) bool {
-	secret = strings.ToLower(secret)
-	return slices.ContainsFunc(a.stopwords, func(word string) bool { return strings.Contains(secret, word) })
+	return containsOneOf(strings.ToLower(secret), a.stopwords)
 }
 
 // expressions match if any one does. They are compiled on first use.

@@ -1,10 +1,10 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // gitleaks' rules are tuned for a report that someone reads. Here a false alarm
@@ -31,14 +31,12 @@ func isHarmless(text string, f Finding) bool {
 }
 
 var (
-	base64Run = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9][A-Za-z0-9+/]{11,}`) })
-	plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]{3,}|\b[A-Z]{3,}\b|\s{2,}`) })
-	pemMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)-----(BEGIN|END)[ \w-]*?-----`) })
-	namePart  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+`) })
+	base64Run = lazy.Regexp(`[A-Za-z0-9][A-Za-z0-9+/]{11,}`)
+	plainWord = lazy.Regexp(`[A-Z]?[a-z]{3,}|\b[A-Z]{3,}\b|\s{2,}`)
+	pemMarker = lazy.Regexp(`(?i)-----(BEGIN|END)[ \w-]*?-----`)
+	namePart  = lazy.Regexp(`[A-Z]?[a-z]+`)
 	// version matches a date, and a small number that belongs to its word, as in PKCS8 and OAuth2.
-	version = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b20\d\d-[01]\d-[0-3]\d\b|(?i:pkcs|oauth|utf|http|argon|chacha|pbkdf)\d\d?|[._-]v\d\b`)
-	})
+	version = lazy.Regexp(`\b20\d\d-[01]\d-[0-3]\d\b|(?i:pkcs|oauth|utf|http|argon|chacha|pbkdf)\d\d?|[._-]v\d\b`)
 )
 
 // isCode reports whether what lies between two of a private key's markers is code or prose, and holds no key.
@@ -72,8 +70,7 @@ var standardNumbers = []string{
 // isName reports whether a value is an identifier or a file's name, such as ed25519.Ed25519PrivateKey.
 // The generic rule passes over any value of letters alone, so only the digits raised the alarm.
 func isName(value string) bool {
-	lower := strings.ToLower(value)
-	if strings.ContainsAny(value, "+/=") || strings.Contains(lower, "secret") || strings.Contains(lower, "passw") {
+	if strings.ContainsAny(value, "+/=") || containsOneOf(strings.ToLower(value), []string{"secret", "passw"}) {
 		return false
 	}
 	value = version().ReplaceAllLiteralString(value, "_")
@@ -102,7 +99,8 @@ func readsAsWords(name string) bool {
 	aboutKeys := slices.ContainsFunc(words, func(word string) bool {
 		return slices.Contains(keyWords, word) || strings.HasSuffix(word, "key")
 	})
-	return aboutKeys && len(words) >= 2 && scraps <= len(words) && len(strings.Join(words, "")) >= len(name)*2/5
+	mostlyWords := scraps <= len(words) && len(strings.Join(words, "")) >= len(name)*2/5
+	return aboutKeys && len(words) >= 2 && mostlyWords
 }
 
 func isSpeakable(word string) bool {
@@ -119,18 +117,14 @@ func isCounting(value string) bool {
 }
 
 var (
-	hashWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)commit|hash|checksum|revision|(\b|_)(sha1?|oid|rev|ref|head)(\b|_)`)
-	})
-	credentialWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)token|secret|key|passw|credential|bearer|login|auth(\b|_|oriz|entic)`)
-	})
+	hashWord       = lazy.Regexp(`(?i)commit|hash|checksum|revision|(\b|_)(sha1?|oid|rev|ref|head)(\b|_)`)
+	credentialWord = lazy.Regexp(`(?i)token|secret|key|passw|credential|bearer|login|auth(\b|_|oriz|entic)`)
 )
 
 // isCommitHash tells a hash from Sourcegraph's old tokens, which have the same form.
 // In code it has to be called one; in prose or a URL it is one unless called a credential.
 func isCommitHash(text string, f Finding) bool {
-	if strings.Trim(text[f.Start:f.End], "0123456789abcdef") != "" {
+	if !isHex(text[f.Start:f.End]) {
 		return false
 	}
 	// The name may stand on the line above.
@@ -162,14 +156,11 @@ func isInsideBase64(text string, f Finding) bool {
 	// Wrapped data has a line of the same width above.
 	width := end - start
 	above := start - width - 1
-	isWrapped := width >= 60 && above >= 0 && text[start-1] == '\n' && allBase64(text[above:start-1])
+	hasLineAbove := above >= 0 && text[start-1] == '\n'
+	isWrapped := width >= 60 && hasLineAbove && every([]byte(text[above:start-1]), isBase64)
 	return width >= longRun || isWrapped
 }
 
 func isBase64(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '+' || c == '/'
-}
-
-func allBase64(text string) bool {
-	return !slices.ContainsFunc([]byte(text), func(c byte) bool { return !isBase64(c) })
 }

@@ -27,17 +27,24 @@ func requiredLiteral(re *syntax.Regexp) string {
 // holdsOneOf reports whether every match surely holds a keyword. Some rules only ask for one somewhere in the file.
 func holdsOneOf(re *syntax.Regexp, keywords []string) bool {
 	if texts := spellOut(re); texts != nil {
-		return !slices.ContainsFunc(texts, func(text string) bool {
-			return !slices.ContainsFunc(keywords, func(word string) bool { return strings.Contains(text, word) })
-		})
+		return every(texts, func(text string) bool { return containsOneOf(text, keywords) })
 	}
+	holds := func(sub *syntax.Regexp) bool { return holdsOneOf(sub, keywords) }
 	switch re.Op {
 	case syntax.OpCapture, syntax.OpConcat:
-		return slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return holdsOneOf(sub, keywords) })
+		return slices.ContainsFunc(re.Sub, holds)
 	case syntax.OpAlternate:
-		return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !holdsOneOf(sub, keywords) })
+		return every(re.Sub, holds)
 	}
 	return false
+}
+
+func every[T any](items []T, passes func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !passes(item) })
+}
+
+func containsOneOf(text string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // spellOut lists, in lower case, all that re matches; or gives nil if that is more than a few words.

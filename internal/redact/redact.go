@@ -93,7 +93,7 @@ func (r *Redactor) Redact(path, text string) (string, []Finding) {
 			spans[i].Placeholder = r.vault.placeholder(redacted[span.Start:span.End])
 		}
 		found = merge(append(found, shift(spans, found)...))
-		redacted = replace(text, found)
+		redacted = Replace(text, found, func(f Finding) string { return f.Placeholder })
 	}
 	r.clean.add(redacted, len(patterns))
 	return redacted, numberLines(text, found)
@@ -108,21 +108,31 @@ func (r *Redactor) scan(path, text string, patterns []pattern) []Finding {
 		}
 	}
 	spans = slices.DeleteFunc(outside(text, spans), func(f Finding) bool {
-		return f.Start == f.End || slices.ContainsFunc(r.notSecret, func(re *regexp.Regexp) bool {
-			return re.MatchString(text[f.Start:f.End])
-		})
+		return f.Start == f.End || r.isExempt(text[f.Start:f.End])
 	})
 	for _, f := range spans {
-		if secret := text[f.Start:f.End]; distinctive(secret) {
-			r.vault.watch(secret, f.Rule)
-		}
+		r.Watch(text[f.Start:f.End], f.Rule)
 	}
 	return spans
+}
+
+func (r *Redactor) isExempt(value string) bool {
+	return slices.ContainsFunc(r.notSecret, func(re *regexp.Regexp) bool { return re.MatchString(value) })
+}
+
+// Watch makes every copy of a value a secret from now on. It reports false, and
+// does nothing, for one that is too short or too plain to tell from ordinary text.
+func (r *Redactor) Watch(value, rule string) bool {
+	if !distinctive(value) {
+		return false
+	}
+	r.vault.watch(value, rule)
+	return true
 }
 
 // distinctive reports whether a bare copy of secret is surely that secret. The
 // password in postgres://app:postgres@db is not, and would shred ordinary text.
 func distinctive(secret string) bool {
-	isWord := !strings.ContainsFunc(secret, func(c rune) bool { return (c < 'a' || c > 'z') && c != '-' && c != '_' })
-	return len(secret) >= shortestCopy && entropy(secret) > 2.5 && (!isWord || len(secret) >= 20)
+	isWord := len(secret) < 20 && strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz-_") == ""
+	return len(secret) >= shortestCopy && entropy(secret) > 2.5 && !isWord
 }

@@ -202,7 +202,7 @@ func FuzzRoundTrip(f *testing.F) {
 		r := New(Options{Known: []string{"sk-dummy-1"}})
 		r.AddPattern("pin", regexp.MustCompile(`pin=\S*|[0-9a-f]{12}`))
 		redacted, found := r.Redact("a.yaml", text)
-		require.Equal(t, redacted, replace(text, found))
+		require.Equal(t, redacted, Replace(text, found, func(f Finding) string { return f.Placeholder }))
 		require.NotContains(t, redacted, "sk-dummy-1")
 		require.NotContains(t, redacted, token(1))
 		again, more := r.Redact("", redacted)

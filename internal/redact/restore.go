@@ -2,12 +2,11 @@ package redact
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // A placeholder needs no escaping in JSON or in quotes, holds none of the rules'
@@ -24,10 +23,11 @@ func placeholdersIn(text string) []int {
 	var starts []int
 	for at := 0; ; at += len(placeholderOpen) {
 		i := strings.Index(text[at:], placeholderOpen)
-		if at += i; i < 0 || at+placeholderLen > len(text) {
+		at += i
+		if i < 0 || at+placeholderLen > len(text) {
 			return starts
 		}
-		if strings.Trim(idOf(text[at:]), "0123456789abcdef") == "" && text[at+placeholderLen-1] == placeholderClose[0] {
+		if candidate := text[at : at+placeholderLen]; isHex(idOf(candidate)) && strings.HasSuffix(candidate, placeholderClose) {
 			starts = append(starts, at)
 		}
 	}
@@ -35,6 +35,17 @@ func placeholdersIn(text string) []int {
 
 // HoldsPlaceholder reports whether text has something of a placeholder's exact form.
 func HoldsPlaceholder(text string) bool { return len(placeholdersIn(text)) > 0 }
+
+// Placeholders gives the set of all that has a placeholder's exact form in text.
+func Placeholders(text string) map[string]bool {
+	set := map[string]bool{}
+	for _, start := range placeholdersIn(text) {
+		set[text[start:start+placeholderLen]] = true
+	}
+	return set
+}
+
+func isHex(text string) bool { return strings.Trim(text, "0123456789abcdef") == "" }
 
 func idOf(placeholder string) string {
 	return placeholder[len(placeholderOpen) : len(placeholderOpen)+idLen]
@@ -45,9 +56,8 @@ func idOf(placeholder string) string {
 // user's own text and stays. Any other placeholder that is unknown or mangled
 // is an error, since writing it would destroy a secret.
 func (r *Redactor) Restore(text, before string) (restored string, secrets []string, err error) {
-	var b strings.Builder
-	at := 0
-	seen := map[string]bool{}
+	var places []Finding
+	secretOf := map[string]string{}
 	for _, start := range placeholdersIn(text) {
 		placeholder := text[start : start+placeholderLen]
 		secret, known := r.vault.secret(idOf(placeholder))
@@ -61,16 +71,13 @@ func (r *Redactor) Restore(text, before string) (restored string, secrets []stri
 			}
 			continue
 		}
-		b.WriteString(text[at:start])
-		b.WriteString(secret)
-		at = start + placeholderLen
-		if !seen[secret] {
-			seen[secret], secrets = true, append(secrets, secret)
+		places = append(places, Finding{Start: start, End: start + placeholderLen, Placeholder: placeholder})
+		if _, seen := secretOf[placeholder]; !seen {
+			secretOf[placeholder] = secret
+			secrets = append(secrets, secret)
 		}
 	}
-	if restored = text; at > 0 {
-		restored = b.String() + text[at:]
-	}
+	restored = Replace(text, places, func(f Finding) string { return secretOf[f.Placeholder] })
 	if stray := cmp.Or(firstStray(restored, before), r.shortened(restored, before)); stray != "" {
 		return "", nil, fault.New(fault.Failed, "%s looks like the placeholder of a secret, but is changed or unknown", stray).
 			WithHint("copy each [REDACTED-...] placeholder exactly as it was given, or leave it out")
@@ -79,9 +86,7 @@ func (r *Redactor) Restore(text, before string) (restored string, secrets []stri
 }
 
 var (
-	lookalike = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\[?(?i:redacted)[-_: ]?[0-9a-fA-F]{8,}\]?|\[REDACTED-[0-9a-f]*[0-9][0-9a-f]*`)
-	})
+	lookalike = lazy.Regexp(`\[?(?i:redacted)[-_: ]?[0-9a-fA-F]{8,}\]?|\[REDACTED-[0-9a-f]*[0-9][0-9a-f]*`)
 	spellings = []string{"REDACTED", "redacted", "Redacted"}
 )
 

@@ -50,13 +50,17 @@ func shift(spans, done []Finding) []Finding {
 	return spans
 }
 
-func replace(text string, found []Finding) string {
+// Replace puts what with gives in the place of each finding. They must be in order.
+func Replace(text string, found []Finding, with func(Finding) string) string {
+	if len(found) == 0 {
+		return text
+	}
 	var b strings.Builder
 	b.Grow(len(text))
 	at := 0
 	for _, f := range found {
 		b.WriteString(text[at:f.Start])
-		b.WriteString(f.Placeholder)
+		b.WriteString(with(f))
 		at = f.End
 	}
 	b.WriteString(text[at:])
@@ -67,7 +71,8 @@ func numberLines(text string, found []Finding) []Finding {
 	line, at := 1, 0
 	for i, f := range found {
 		line += strings.Count(text[at:f.Start], "\n")
-		found[i].Line, at = line, f.Start
+		found[i].Line = line
+		at = f.Start
 	}
 	return found
 }

@@ -19,9 +19,12 @@ func urlPasswords(text string) []Finding {
 		if end := strings.IndexAny(authority, "/?# \t\r\n\"'`<>\\"); end >= 0 {
 			authority = authority[:end]
 		}
-		colon, sign := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
-		if colon >= 0 && colon < sign && !isDigest(authority[sign+1:]) && isPassword(authority[:colon], authority[colon+1:sign]) {
-			found = append(found, Finding{Rule: "url-password", Start: at + colon + 1, End: at + sign})
+		sign := strings.LastIndexByte(authority, '@')
+		if sign < 0 || isDigest(authority[sign+1:]) {
+			continue
+		}
+		if user, word, _ := strings.Cut(authority[:sign], ":"); isPassword(user, word) {
+			found = append(found, Finding{Rule: "url-password", Start: at + sign - len(word), End: at + sign})
 		}
 	}
 }
@@ -60,7 +63,10 @@ func isStandIn(word string) bool {
 func isVariable(word string) bool {
 	name := word[1:]
 	oneCase := name == strings.ToUpper(name) || name == strings.ToLower(name)
-	return word[0] == '$' && (oneCase || name[0] == '(') || word[0] == '%' && strings.HasSuffix(name, "%")
+	if word[0] == '$' {
+		return oneCase || name[0] == '('
+	}
+	return word[0] == '%' && strings.HasSuffix(name, "%")
 }
 
 // isDigest matches what follows the sign in a pinned image, such as docker://alpine:3.19@sha256:...

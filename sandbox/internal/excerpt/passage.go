@@ -28,7 +28,8 @@ func (p Passage) Slice(from, to int) Passage {
 		if secret.Start >= to {
 			break
 		}
-		secret.Start, secret.End = max(secret.Start, from)-from, min(secret.End, to)-from
+		secret.Start = max(secret.Start, from) - from
+		secret.End = min(secret.End, to) - from
 		part.Secrets = append(part.Secrets, secret)
 	}
 	return part
@@ -40,27 +41,12 @@ func (p Passage) firstEndingAfter(at int) int {
 
 // Redacted is the text with a placeholder for each secret.
 func (p Passage) Redacted() string {
-	return p.replace(func(secret redact.Finding) string { return secret.Placeholder })
+	return redact.Replace(p.Text, p.Secrets, func(secret redact.Finding) string { return secret.Placeholder })
 }
 
 // Public is the text with a line break for each secret.
 func (p Passage) Public() string {
-	return p.replace(func(redact.Finding) string { return "\n" })
-}
-
-func (p Passage) replace(with func(redact.Finding) string) string {
-	if len(p.Secrets) == 0 {
-		return p.Text
-	}
-	var b strings.Builder
-	at := 0
-	for _, secret := range p.Secrets {
-		b.WriteString(p.Text[at:secret.Start])
-		b.WriteString(with(secret))
-		at = secret.End
-	}
-	b.WriteString(p.Text[at:])
-	return b.String()
+	return redact.Replace(p.Text, p.Secrets, func(redact.Finding) string { return "\n" })
 }
 
 // FileLine turns a line number of the redacted text into one of the file: a key of many lines is one placeholder.

@@ -63,8 +63,11 @@ func Blocks(r io.Reader, scan Scanner, use func(Passage) bool) error {
 func SkipChars(r *bufio.Reader, n int) (skipped int, err error) {
 	for {
 		data, err := r.Peek(r.Size())
-		if err != nil && !errors.Is(err, io.EOF) || len(data) == 0 {
-			return skipped, ignoreEOF(err)
+		if errors.Is(err, io.EOF) {
+			err = nil
+		}
+		if err != nil || len(data) == 0 {
+			return skipped, err
 		}
 		for i, b := range data {
 			if !utf8.RuneStart(b) {
@@ -80,11 +83,4 @@ func SkipChars(r *bufio.Reader, n int) (skipped int, err error) {
 			return skipped, err
 		}
 	}
-}
-
-func ignoreEOF(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }

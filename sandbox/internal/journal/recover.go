@@ -11,6 +11,7 @@ import (
 
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/glob"
 	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
 )
 
@@ -87,9 +88,8 @@ func unrecoverable(journal string, err error) error {
 
 // overlap ignores letter case: on a disk that minds it, that only recovers a neighbour early.
 func overlap(a, b string) bool {
-	a, b = strings.ToLower(filepath.ToSlash(a)), strings.ToLower(filepath.ToSlash(b))
-	a, b = strings.TrimSuffix(a, "/")+"/", strings.TrimSuffix(b, "/")+"/"
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+	fold := func(dir string) string { return strings.TrimSuffix(strings.ToLower(filepath.ToSlash(dir)), "/") }
+	return glob.Inside(fold(a), fold(b)) || glob.Inside(fold(b), fold(a))
 }
 
 // recover goes forward if any file is already new, since the change was approved, and otherwise back.
@@ -162,9 +162,5 @@ func leftAlone(edited []saved.Path) string {
 	if len(edited) == 0 {
 		return ""
 	}
-	names := make([]string, len(edited))
-	for i, name := range edited {
-		names[i] = string(name)
-	}
-	return "; edited since, and left alone: " + strings.Join(names, ", ")
+	return "; edited since, and left alone: " + strings.Join(saved.Names(edited), ", ")
 }

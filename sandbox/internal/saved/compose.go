@@ -56,6 +56,15 @@ func compose(packs []*Pack) (net *Pack, interleaved []Path) {
 	return net, interleaved
 }
 
+// Names gives paths as plain strings.
+func Names(paths []Path) []string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = string(path)
+	}
+	return names
+}
+
 // JoinItems gives the items of both lists, each once.
 func JoinItems(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))

@@ -57,7 +57,7 @@ func TestDamageAndNewerVersionsAreRefused(t *testing.T) {
 func TestAnyRunIDMakesAPlainFileName(t *testing.T) {
 	store := Open(t.TempDir(), "/app")
 	const id = "../a b+c:%"
-	require.NoError(t, store.Propose(id, nil))
+	require.NoError(t, store.Keep(Proposal, id, &Pack{}))
 	history, err := store.History()
 	require.NoError(t, err)
 	assert.Equal(t, []string{id}, history.Runs())

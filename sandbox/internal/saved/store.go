@@ -101,11 +101,6 @@ func Open(home, root string) Store {
 // Path is where the pack of that file name belongs.
 func (s Store) Path(name string) string { return filepath.Join(s.dir, name) }
 
-// Propose keeps files as run's proposal, in place of any earlier one.
-func (s Store) Propose(run string, files []File) error {
-	return s.Keep(Proposal, run, &Pack{Files: files})
-}
-
 // Keep stores a pack that isn't written to the workspace.
 func (s Store) Keep(kind Kind, run string, pack *Pack) error {
 	pack.Workspace = Path(s.root)
@@ -215,7 +210,7 @@ func removeOthers(dir string, all []Label, stays map[string]bool) (runs int, _ e
 	return len(pruned), nil
 }
 
-// removeAbandoned removes what a run killed in the middle of Propose left.
+// removeAbandoned removes what a run killed in the middle of Keep left.
 func removeAbandoned(dir string, before time.Time) error {
 	entries, err := list(dir)
 	for _, entry := range entries {

@@ -53,3 +53,10 @@ type Entry struct {
 	Created  bool     // the path was free when the run first looked
 	Rewound  bool     // not a change: how the file was before a resumed run wrote it
 }
+
+// Delete makes an entry that is not yet in a layer the deletion of its path.
+func (e *Entry) Delete() {
+	e.State = State{}
+	e.Shown = ""
+	e.From = ""
+}
