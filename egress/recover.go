@@ -8,6 +8,19 @@ import (
 	"github.com/b3ubot/b3ubot/internal/fault"
 )
 
+// UnderWay lists a workspace's runs that haven't ended, without their calls. One that was killed
+// a moment ago is among them until its process has gone and the trail is opened again.
+func (t *Trail) UnderWay(workspace string) []*Record {
+	var runs []*Record
+	ids, _ := listIDs(t.store.live(), journalSuffix) // with no folder there are none
+	for _, id := range ids {
+		if record, err := t.Walk(id, nil); err == nil && record.WorkspaceRoot == workspace && record.Outcome == running {
+			runs = append(runs, record)
+		}
+	}
+	return runs
+}
+
 // recoverAll finishes the journals whose runs have died, and lists those that it couldn't.
 func (s store) recoverAll() (problems fault.List) {
 	ids, _ := listIDs(s.live(), journalSuffix)

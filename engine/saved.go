@@ -13,7 +13,8 @@ import (
 
 // Apply writes the changes that a run saved, with no call to a provider. They
 // pass the same gate and approval as any others, and this too is recorded.
-// The id may be a unique prefix, or empty for the workspace's latest proposal.
+// The id may be a unique prefix, or empty for the workspace's latest proposal that no
+// resume or follow-up has superseded.
 // See also [Options.Failed], [Options.Paths] and [Options.SkipChanged].
 func Apply(ctx context.Context, id string, options Options) (Result, error) {
 	s, err := openOffline(options)
@@ -102,9 +103,7 @@ func (s *Session) apply(ctx context.Context, prefix string) error {
 	if s.options.Failed && !named {
 		return fault.New(fault.Usage, "apply --failed needs the id of a run").WithHint("b3ubot diff --failed shows the latest attempts, and names their run")
 	}
-	id, err := s.pickSaved("apply", prefix, func(run sandbox.SavedRun) bool {
-		return run.CanApply || named && (run.HasHeld || run.HasAttempts)
-	})
+	id, err := s.pickToApply(prefix)
 	if err != nil {
 		return err
 	}
@@ -134,6 +133,17 @@ func (s *Session) apply(ctx context.Context, prefix string) error {
 		s.warnOfUncheckedPart()
 	}
 	return s.commitRestaged(ctx)
+}
+
+func (s *Session) pickToApply(prefix string) (string, error) {
+	if prefix != "" {
+		return s.pickSaved("apply", prefix, func(run sandbox.SavedRun) bool { return run.CanApply || run.HasHeld || run.HasAttempts })
+	}
+	standing, err := s.standingProposal()
+	if err != nil {
+		return "", err
+	}
+	return s.pickSaved("apply", "", func(run sandbox.SavedRun) bool { return run.ID == standing })
 }
 
 // partFlags are the flags that pick the same part again.

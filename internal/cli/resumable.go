@@ -3,6 +3,7 @@ package cli
 import (
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/engine"
@@ -12,8 +13,8 @@ import (
 )
 
 // resumable finds the run to go on from: the latest of the family that the prefix names.
-func resumable(where place, prefix string) (*egress.Record, error) {
-	trail, err := egress.OpenTrail(where.home)
+func (a *app) resumable(where place, prefix string) (*egress.Record, error) {
+	trail, err := a.settledTrail(where)
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +42,32 @@ func resumable(where place, prefix string) (*egress.Record, error) {
 	}
 	return nil, fault.New(fault.Usage, "run %s has nothing to resume: %s", id, reason).
 		WithHint("b3ubot apply writes changes that a run saved; b3ubot log show %s tells more", record.ID)
+}
+
+// settledTrail opens the trail once the workspace's recipes have stopped running, or after a short wait.
+// A killed run looks alive until its process has gone, and so has any child that it was just starting.
+func (a *app) settledTrail(where place) (*egress.Trail, error) {
+	const patience, pause = 3 * time.Second, 50 * time.Millisecond
+	deadline := time.Now().Add(patience)
+	for tries := 0; ; tries++ {
+		trail, err := egress.OpenTrail(where.home)
+		if err != nil {
+			return nil, err
+		}
+		live := trail.UnderWay(where.workspace)
+		at := slices.IndexFunc(live, ranRecipe)
+		if at < 0 || time.Now().After(deadline) {
+			return trail, nil
+		}
+		if tries == 0 {
+			a.term().Note("waiting for run " + live[at].ID + " to end")
+		}
+		select {
+		case <-a.ctx.Done():
+			return nil, a.ctx.Err()
+		case <-time.After(pause):
+		}
+	}
 }
 
 // elsewhere refuses a run of another workspace.

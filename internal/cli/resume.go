@@ -29,7 +29,7 @@ given anew, and --set changes an input. Without RUN, the latest such run in this
 			if err := flags.check(); err != nil {
 				return err
 			}
-			record, err := resumable(where, optional(args))
+			record, err := a.resumable(where, optional(args))
 			if err != nil {
 				return err
 			}
