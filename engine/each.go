@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
@@ -33,14 +31,14 @@ type loop struct {
 
 // itemEnd is how one item went.
 type itemEnd struct {
-	layer   *layer // its changes; nil if it never ran
-	result  fields
-	err     error
-	printed []string
-	owned   []string // files whose earlier changes stand or fall with it
-	took    time.Duration
+	layer  *layer // its changes, until they are collected
+	result fields
+	err    error
+	owned  []string // files whose earlier changes stand or fall with it
+	took   time.Duration
 
 	key       string
+	ran       bool
 	carried   bool // it was taken from an earlier run
 	unchanged bool
 }
@@ -117,7 +115,7 @@ func (f frame) width(ctx context.Context, step *syntax.Step) (int, error) {
 // inOrder lets each item see the changes of those before it.
 func (l *loop) inOrder(ctx context.Context) error {
 	for i := range l.items {
-		l.runItem(ctx, i, l.frame.print)
+		l.runItem(ctx, i, l.frame.layer.view, l.frame.print)
 		if err := l.collect(ctx, i); err != nil {
 			return err
 		}
@@ -125,80 +123,44 @@ func (l *loop) inOrder(ctx context.Context) error {
 	return nil
 }
 
-// atOnce gives every item the same files to start from. What the items change
-// and print is taken in list order, so the order they finish in never shows.
-// After a failure that ends the step, items under way may finish: their calls are paid for.
-func (l *loop) atOnce(ctx context.Context, width int) error {
-	var next atomic.Int64
-	var stop atomic.Bool
-	var workers sync.WaitGroup
-	for range min(width, len(l.items)) {
-		workers.Go(func() {
-			for !stop.Load() {
-				i := int(next.Add(1)) - 1
-				if i >= len(l.items) {
-					return
-				}
-				end := &l.ends[i]
-				l.runItem(ctx, i, func(text string) { end.printed = append(end.printed, text) })
-				if end.err != nil && !l.frame.catches(ctx, l.step, end.err) {
-					stop.Store(true)
-				}
-			}
-		})
-	}
-	workers.Wait()
-	var first error
-	for i := range l.ends {
-		if first == nil {
-			for _, text := range l.ends[i].printed {
-				l.frame.print(text)
-			}
-		}
-		first = cmp.Or(first, l.collect(ctx, i)) // the later items' work is kept too
-	}
-	return first
-}
-
-func (l *loop) runItem(ctx context.Context, i int, output func(string)) {
+// runItem runs an item on a fork of start.
+func (l *loop) runItem(ctx context.Context, i int, start *sandbox.View, output func(string)) {
 	if l.leavesOut(i) {
 		return
 	}
-	f := l.frame.forked().below("["+l.labels[i]+"]").with("item", l.items[i]).with("index", i)
+	f := l.frame.below("["+l.labels[i]+"]").with("item", l.items[i]).with("index", i)
 	f.item = l.labels[i]
 	f.thread = newThread(f.key, f.thread)
 	f.outermost = cmp.Or(f.outermost, f.item)
-	f.layer.view = f.layer.view.ForItem(f.item)
+	f.layer = &layer{view: start.Fork().ForItem(f.item), under: f.layer}
 	f.print = output
+	end := &l.ends[i]
+	end.ran = true
+	end.layer = f.layer
+	end.key = f.key
 	l.meter.beginItem()
 	started := time.Now()
-	var result fields
-	err := f.layer.view.Claim(l.ends[i].owned)
-	if err == nil {
-		result, l.ends[i].carried, err = l.runOrCarry(ctx, f, l.ends[i].owned)
+	if end.err = f.layer.view.Claim(end.owned); end.err == nil {
+		end.result, end.carried, end.err = l.runOrCarry(ctx, f, end.owned)
 	}
-	l.ends[i].took = time.Since(started)
-	l.meter.endItem(err == nil)
+	end.took = time.Since(started)
+	l.meter.endItem(end.err == nil)
 	if l.step.ID == "" {
-		result = nil // nothing can read it, and thousands of them add up
+		end.result = nil // nothing can read it, and thousands of them add up
 	}
-	l.ends[i].layer = f.layer
-	l.ends[i].result = result
-	l.ends[i].err = err
-	l.ends[i].key = f.key
 }
 
 // collect keeps an item's changes if it succeeded, and gives its error unless that is caught.
 func (l *loop) collect(ctx context.Context, i int) error {
 	end := &l.ends[i]
-	if end.layer == nil {
+	if !end.ran {
 		return nil
 	}
 	changes := end.layer.view.Delta()
 	if end.err == nil {
 		end.err = end.layer.merge()
 	}
-	end.layer.view = nil
+	end.layer = nil
 	if end.err != nil {
 		end.result = withEnding(end.result, l.step.Body, end.err)
 		return l.fail(ctx, i, changes)

@@ -44,7 +44,7 @@ func (l *loop) keepOnly(picked []bool) error {
 // discardUnearned drops the changes that are owned by items which failed or never ran.
 func (l *loop) discardUnearned() error {
 	for _, end := range l.ends {
-		if end.layer != nil && end.err == nil {
+		if end.ran && end.err == nil {
 			continue
 		}
 		if err := l.frame.layer.view.Discard(end.owned); err != nil {

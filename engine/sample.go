@@ -105,7 +105,7 @@ func (l *loop) finishSample(width int) {
 	sample := &Sample{Items: len(l.items), Total: s.total}
 	ran := 0 // an item that was taken from an earlier run shows no rate
 	for _, end := range l.ends {
-		if end.layer != nil && !end.carried {
+		if end.ran && !end.carried {
 			ran++
 		}
 	}
