@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,17 +31,43 @@ func ValueOf(v any) any {
 	return c.convert(reflect.ValueOf(v))
 }
 
-// Plain copies a value as plain data, or fails if it is over [MaxSize].
+// Plain gives a value as plain data, or fails if it is over [MaxSize]. One that is plain already,
+// such as a step's result, isn't copied: no value changes once an expression can see it.
 func Plain(v any) (any, error) {
 	c := converter{room: MaxSize}
-	out := c.convert(reflect.ValueOf(v))
+	if !c.isPlain(v) {
+		c.room = MaxSize
+		v = c.convert(reflect.ValueOf(v))
+	}
 	if c.room < 0 {
 		return nil, errTooLarge
 	}
-	return out, nil
+	return v, nil
 }
 
 type converter struct{ room int }
+
+// isPlain uses up room as convert does, and gives up where that ends.
+func (c *converter) isPlain(v any) bool {
+	switch v := v.(type) {
+	case nil, bool, int, float64:
+		return true
+	case string:
+		c.room -= len(v)
+		return true
+	case []any:
+		c.room -= len(v) * elementSize
+		return v != nil && !slices.ContainsFunc(v, func(item any) bool { return c.room >= 0 && !c.isPlain(item) })
+	case map[string]any:
+		for name, field := range v {
+			if c.room -= len(name) + elementSize; c.room >= 0 && !c.isPlain(field) {
+				return false
+			}
+		}
+		return v != nil
+	}
+	return false
+}
 
 func (c *converter) convert(v reflect.Value) any {
 	switch {
