@@ -1,11 +1,8 @@
 package engine
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/b3ubot/b3ubot/egress"
@@ -71,17 +68,14 @@ func (h *history) read(trail *egress.Trail, id string, family []*egress.Record) 
 
 // dropDeleted takes the files that were deleted since the resumed run out of
 // its inputs, so that no stored reply creates them again.
-func (r *run) dropDeleted(ctx context.Context, view *sandbox.View) error {
+func (r *run) dropDeleted(view *sandbox.View) error {
 	for _, input := range r.tree.Inputs {
 		earlier, _ := r.given[input.Name].(resolvedEarlier)
 		paths, _ := earlier.value.([]any)
 		if input.Type != "paths" || len(paths) == 0 {
 			continue
 		}
-		left := slices.DeleteFunc(paths, func(path any) bool {
-			_, err := view.Expand(ctx, []string{fmt.Sprint(path)})
-			return errors.Is(err, fs.ErrNotExist)
-		})
+		left := slices.DeleteFunc(paths, func(path any) bool { return view.IsMissing(fmt.Sprint(path)) })
 		if len(left) == 0 {
 			return fault.New(fault.Usage, "the files of %s no longer exist", flagOf(input)).WithHint("start a new run")
 		}

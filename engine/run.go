@@ -103,7 +103,7 @@ func (r *run) prepare(ctx context.Context, view *sandbox.View) (fields, error) {
 	if err := r.followUp(ctx, view); err != nil {
 		return r.given, err
 	}
-	if err := r.dropDeleted(ctx, view); err != nil {
+	if err := r.dropDeleted(view); err != nil {
 		return r.given, err
 	}
 	inputs, err := resolveInputs(ctx, view, r.tree, r.given)

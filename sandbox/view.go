@@ -74,6 +74,12 @@ func (v *View) Created(path string) bool {
 	return committed
 }
 
+// IsMissing reports whether a path, which is never a glob, may be read and leads to nothing.
+func (v *View) IsMissing(path string) bool {
+	target, err := v.pass(path, gate.Request{})
+	return err == nil && target.Type == gate.Missing
+}
+
 // Check is the gate for a read. It reads nothing, and the path needn't exist.
 func (v *View) Check(path string) (resolved string, err error) {
 	target, err := v.pass(path, gate.Request{})

@@ -3,7 +3,6 @@ package steps
 import (
 	"context"
 	"errors"
-	"io/fs"
 
 	"github.com/b3ubot/b3ubot/engine"
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -40,7 +39,7 @@ func run(ctx context.Context, step *engine.Step, args runArgs) (runResult, error
 	}
 	ended, err := step.Run(ctx, sandbox.Command{Argv: argv, Env: args.Env, Dir: args.Dir, Keep: args.Keep})
 	if err == nil && len(args.Keep) > 0 {
-		err = flagDeleted(ctx, step.Files(), args.Keep)
+		err = flagDeleted(step.Files(), args.Keep)
 	}
 	result := runResult{ExitCode: ended.ExitCode, Stdout: ended.Stdout, Stderr: ended.Stderr, Output: ended.Output, Excerpt: excerpt(ended.Output)}
 	result.Blocked = ended.Obstacle != nil && ended.Obstacle.Certain
@@ -59,12 +58,9 @@ func run(ctx context.Context, step *engine.Step, args runArgs) (runResult, error
 
 // flagDeleted warns of the files that keep names one by one, and that are gone.
 // Such a list can't hold a new name, so of a move it keeps only the deletion.
-func flagDeleted(ctx context.Context, view *sandbox.View, keep []string) error {
+func flagDeleted(view *sandbox.View, keep []string) error {
 	for _, path := range keep {
-		if !view.IsStaged(path) {
-			continue
-		}
-		if _, err := view.Expand(ctx, []string{path}); !errors.Is(err, fs.ErrNotExist) {
+		if !view.IsStaged(path) || !view.IsMissing(path) {
 			continue
 		}
 		if err := view.Flag(path, "a command deleted it; if that was a move, see whether the new file was kept"); err != nil {

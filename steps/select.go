@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strconv"
@@ -77,14 +75,8 @@ func selectFiles(ctx context.Context, step *engine.Step, args selectArgs) (selec
 
 // stillThere expands patterns, less the files that an earlier step has deleted.
 func stillThere(ctx context.Context, view *sandbox.View, patterns []string) ([]string, error) {
-	patterns = slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool {
-		if !view.IsStaged(pattern) {
-			return false
-		}
-		_, err := view.Expand(ctx, []string{pattern})
-		return errors.Is(err, fs.ErrNotExist)
-	})
-	return view.Expand(ctx, patterns)
+	deleted := func(pattern string) bool { return view.IsStaged(pattern) && view.IsMissing(pattern) }
+	return view.Expand(ctx, slices.DeleteFunc(slices.Clone(patterns), deleted))
 }
 
 func (a selectArgs) groupOf(file string) string {
