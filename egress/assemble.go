@@ -50,7 +50,20 @@ type draft struct {
 
 type draftCall struct {
 	head, answer wal.Span
-	attempts     map[int][]wal.Span
+	attempts     []draftAttempt // in order
+}
+
+type draftAttempt struct {
+	number int
+	pieces []wal.Span
+}
+
+func (c *draftCall) attempt(number int) *draftAttempt {
+	i, found := slices.BinarySearchFunc(c.attempts, number, func(a draftAttempt, number int) int { return a.number - number })
+	if !found {
+		c.attempts = slices.Insert(c.attempts, i, draftAttempt{number: number})
+	}
+	return &c.attempts[i]
 }
 
 // readDraft sorts an open journal, which must stay open until the draft is written.
@@ -87,8 +100,8 @@ func (d *draft) sort(key wal.Key, data []byte, at wal.Span) error {
 	case kindAnswer:
 		d.call(key).answer = at
 	case kindAttempt, kindResult:
-		call := d.call(key)
-		call.attempts[key.Attempt] = append(call.attempts[key.Attempt], at)
+		attempt := d.call(key).attempt(key.Attempt)
+		attempt.pieces = append(attempt.pieces, at)
 		if key.Kind == kindAttempt {
 			d.lastSend = at.Offset
 		}
@@ -100,7 +113,7 @@ func (d *draft) sort(key wal.Key, data []byte, at wal.Span) error {
 
 func (d *draft) call(key wal.Key) *draftCall {
 	if d.calls[key.Call] == nil {
-		d.calls[key.Call] = &draftCall{attempts: map[int][]wal.Span{}}
+		d.calls[key.Call] = &draftCall{}
 	}
 	return d.calls[key.Call]
 }
@@ -131,10 +144,9 @@ func (d *draft) write(w io.Writer, otherwise End) error {
 func (d *draft) writeCall(call *draftCall) {
 	d.text("{")
 	d.fields(call.head, `"step":""`)
-	numbers := slices.Sorted(maps.Keys(call.attempts))
-	d.list("attempts", len(numbers), func(i int) {
+	d.list("attempts", len(call.attempts), func(i int) {
 		separator := "{"
-		for _, piece := range call.attempts[numbers[i]] {
+		for _, piece := range call.attempts[i].pieces {
 			d.text(separator)
 			d.fields(piece, "")
 			separator = ","

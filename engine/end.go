@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/sandbox"
 )
 
 // Close ends a session whose work ended with err, which may be nil. It gives the
@@ -91,14 +91,9 @@ func (s *Session) interrupted(ctx context.Context) error {
 }
 
 func (s *Session) closeRecord(result Result, err error) error {
-	var changes []egress.Change
-	for _, c := range slices.Concat(result.Written, result.Saved) {
-		changes = append(changes, egress.Change{
-			Path: c.Path, From: c.From, Op: c.Op, BeforeSHA256: c.BeforeSHA256, AfterSHA256: c.AfterSHA256, Warning: c.Warning,
-		})
-	}
 	s.recordFailures(result.Failed)
-	s.door.Add(egress.Facts{Changes: changes})
+	s.recordChanges(result.Written)
+	s.recordChanges(result.Saved)
 	if s.review.byPattern { // noted last, so that no note of the recipe's can replace it
 		s.door.Add(egress.Facts{Notes: map[string]json.RawMessage{"approval": json.RawMessage(`"by pattern"`)}})
 	}
@@ -107,6 +102,16 @@ func (s *Session) closeRecord(result Result, err error) error {
 		end.Error = err.Error()
 	}
 	return s.door.Close(end)
+}
+
+func (s *Session) recordChanges(changes []sandbox.Change) {
+	recorded := make([]egress.Change, len(changes))
+	for i, c := range changes {
+		recorded[i] = egress.Change{
+			Path: c.Path, From: c.From, Op: c.Op, BeforeSHA256: c.BeforeSHA256, AfterSHA256: c.AfterSHA256, Warning: c.Warning,
+		}
+	}
+	s.door.Add(egress.Facts{Changes: recorded})
 }
 
 func (s *Session) recordFailures(items []FailedItem) {

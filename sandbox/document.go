@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/resources"
@@ -154,18 +155,27 @@ func (v *View) open(rel string) (io.ReadCloser, error) {
 	return file, nil
 }
 
-// readHead reads as much as tells text from binary, and closes the file.
-func readHead(file io.ReadCloser, err error) ([]byte, error) {
+// heads are buffers for as much of a file as tells text from binary.
+var heads = sync.Pool{New: func() any { return new([excerpt.HeadSize]byte) }}
+
+// startsBinary opens a file, and judges it by its head.
+func (w *Workspace) startsBinary(rel string, open func() (io.ReadCloser, error)) (bool, error) {
+	file, err := open()
 	if err != nil {
-		return nil, err
+		return false, err
 	}
 	defer file.Close()
-	head := make([]byte, excerpt.HeadSize)
-	n, err := io.ReadFull(file, head)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = nil
+	head := heads.Get().(*[excerpt.HeadSize]byte)
+	defer heads.Put(head)
+	n, err := io.ReadFull(file, head[:])
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return false, err
 	}
-	return head[:n], err
+	return w.isBinary(rel, head[:n]), nil
+}
+
+func (v *View) startsBinary(rel string) (bool, error) {
+	return v.w.startsBinary(rel, func() (io.ReadCloser, error) { return v.open(rel) })
 }
 
 // isBinary judges a file by its head, allowing for UTF-16 that is named but has no BOM.

@@ -105,8 +105,8 @@ func (x *expansion) add(ctx context.Context, pattern string) error {
 	case target.Type == gate.Dir:
 		return x.addTree(ctx, pattern, target, "")
 	}
-	head, err := readHead(x.view.open(target.Path))
-	if err == nil && x.view.w.isBinary(target.Path, head) {
+	binary, err := x.view.startsBinary(target.Path)
+	if binary {
 		err = aboutFile(target.Typed, text.ErrBinary)
 	}
 	x.take(target)

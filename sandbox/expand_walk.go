@@ -95,20 +95,20 @@ func globWants(filter, rel string, isDir bool) bool {
 // textFile resolves an entry of a walk, if it is a text file or a link to one.
 func (x *expansion) textFile(t *walkSpec, entry walk.Entry) (file gate.Target, ok bool) {
 	file = gate.Target{Path: entry.Path, Type: entry.Type}
-	var head []byte
+	var binary bool
 	var err error
 	switch entry.Type {
 	case gate.File:
-		head, err = readHead(entry.Open())
+		binary, err = x.view.w.startsBinary(entry.Path, entry.Open)
 	case gate.Link:
 		if file, err = x.view.pass(entry.Path, gate.Request{}); file.Type == gate.File {
-			head, err = readHead(x.view.open(file.Path))
+			binary, err = x.view.startsBinary(file.Path)
 		}
 	}
 	switch {
 	case err != nil:
 		t.skip(skippedUnreadable)
-	case x.view.w.isBinary(file.Path, head):
+	case binary:
 		t.skip(skippedBinary)
 	default:
 		return file, file.Type == gate.File

@@ -23,13 +23,12 @@ func (w *Workspace) Refresh() (changed, lost []string, err error) {
 		return nil, nil, err
 	}
 	w.commands.forgetDisk()
-	w.editorConfigs.m.Clear()
+	w.editorConfigs.Clear()
 	w.paged.Store(nil)
-	w.seen.m.Range(func(key, value any) bool {
-		path := key.(string) // a key differs from its path only where the disk takes both
-		now, same := w.compareWithDisk(path, value.(stage.State))
+	for path, seen := range w.seen.Snapshot() { // a key differs from its path only where the disk takes both
+		now, same := w.compareWithDisk(path, seen)
 		if same {
-			return true
+			continue
 		}
 		w.seen.Delete(path)
 		w.verified.Delete(path)
@@ -38,8 +37,7 @@ func (w *Workspace) Refresh() (changed, lost []string, err error) {
 		if dropped != nil && !dropped.Equal(dropped.Base) && dropped.SHA256() != now.SHA256() {
 			lost = append(lost, dropped.Path)
 		}
-		return true
-	})
+	}
 	return changed, lost, nil
 }
 

@@ -11,6 +11,7 @@ package saved
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -129,7 +130,7 @@ func (p *Path) UnmarshalJSON(data []byte) error {
 // Encode writes the pack in many small pieces, so w should be buffered.
 func (p *Pack) Encode(w io.Writer) error {
 	p.Version = version
-	if err := json.NewEncoder(w).Encode(p); err != nil {
+	if err := p.encodeHeader(w); err != nil {
 		return err
 	}
 	for _, c := range p.contents() {
@@ -138,6 +139,34 @@ func (p *Pack) Encode(w io.Writer) error {
 		}
 	}
 	return nil
+}
+
+// encodeHeader writes the files one at a time, since a line of many thousands is large.
+func (p *Pack) encodeHeader(w io.Writer) error {
+	const opening = `"files":[` // no text can hold this, since its quotes would be escaped
+	rest := *p
+	rest.Files = []File{}
+	line, err := json.Marshal(rest)
+	if err != nil {
+		return err
+	}
+	before, after, _ := bytes.Cut(line, []byte(opening))
+	if _, err := fmt.Fprintf(w, "%s%s", before, opening); err != nil {
+		return err
+	}
+	separator := ""
+	for _, f := range p.Files {
+		file, err := json.Marshal(f)
+		if err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintf(w, "%s%s", separator, file); err != nil {
+			return err
+		}
+		separator = ","
+	}
+	_, err = fmt.Fprintf(w, "%s\n", after)
+	return err
 }
 
 func (p *Pack) contents() []*Content {
@@ -218,7 +247,6 @@ func Workspace(path string) string {
 	return ""
 }
 
-// fill hands each content its part of the body, and reports whether the pack is whole.
 // fill reads the contents one at a time, so that a large pack is never in memory whole.
 func (p *Pack) fill(body io.Reader, left int64) error {
 	for _, c := range p.contents() {
