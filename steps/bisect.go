@@ -12,6 +12,7 @@ import (
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/sandbox"
 	"github.com/b3ubot/b3ubot/steps/internal/bisect"
+	"github.com/b3ubot/b3ubot/steps/internal/check"
 )
 
 type bisectArgs struct {
@@ -32,12 +33,13 @@ func bisectAction() engine.Action {
 }
 
 func runBisect(ctx context.Context, step *engine.Step, args bisectArgs) (bisectResult, error) {
-	b := &bisection{step: step, command: args.Command, shares: step.Files().Shares(), failures: map[int]error{}}
+	status := func(text string) { step.Status(step.Level(), text) }
+	b := newBisection(step, step.Files(), args.Command, status)
 	result := bisectResult{Failed: []string{}}
 	if len(step.Files().Changed()) == 0 && len(b.shares) == 0 {
 		return result, nil
 	}
-	guilty, err := bisect.Find(len(b.shares), func(with []int) (bool, error) { return b.check(ctx, with) })
+	guilty, err := bisect.Find(len(b.shares), func(with []int) (bool, error) { return b.passes(ctx, with) })
 	result.Runs = b.runs
 	if err != nil {
 		return result, b.explain(err)
@@ -51,47 +53,64 @@ func runBisect(ctx context.Context, step *engine.Step, args bisectArgs) (bisectR
 		result.Failed = append(result.Failed, b.shares[i].Items...)
 	}
 	if len(guilty) > 0 {
-		step.Status(step.Level(), fmt.Sprintf("the check passes without %s; it ran %d times", amount.Count(len(result.Failed), "item"), b.runs))
+		status(fmt.Sprintf("the check passes without %s; it ran %d times", amount.Count(len(result.Failed), "item"), b.runs))
 	}
 	return result, nil
 }
 
 // bisection runs a check on parts of the staged changes.
 type bisection struct {
-	step    *engine.Step
-	command []string
-	shares  []sandbox.Share
+	runner check.Runner
+	view   *sandbox.View
+	shares []sandbox.Share
+	check  *check.Check
+	status func(text string)
 
 	runs     int
 	last     error         // the latest failure
 	failures map[int]error // for each share, that of the latest failing run which held it
 }
 
-func (b *bisection) check(ctx context.Context, with []int) (passed bool, err error) {
+func newBisection(runner check.Runner, view *sandbox.View, command []string, status func(string)) *bisection {
+	return &bisection{
+		runner: runner, view: view, shares: view.Shares(), status: status,
+		check: check.New(sandbox.Command{Argv: command}, describeCheck), failures: map[int]error{},
+	}
+}
+
+// passes runs the check with only some of the shares. One that times out has failed, since a change can cause a hang.
+func (b *bisection) passes(ctx context.Context, with []int) (bool, error) {
 	var without []string
 	for i, share := range b.shares {
 		if _, found := slices.BinarySearch(with, i); !found {
 			without = append(without, share.Paths...)
 		}
 	}
-	view := b.step.Files().Fork()
+	view := b.view.Fork()
 	if err := view.Discard(without); err != nil {
 		return false, err
 	}
 	b.runs++
 	if b.runs == 2 {
-		b.step.Status(b.step.Level(), "the check fails; looking for the cause among "+amount.Count(len(b.shares), "item"))
+		b.announce()
 	}
-	// Each run has a key of its own, so that a repeat is never answered from a saved result.
-	ended, err := b.step.RunOn(ctx, view, sandbox.Command{Argv: b.command, Key: fmt.Sprint("/run ", b.runs)})
-	if err != nil || ended.ExitCode == 0 {
+	result, err := b.check.Run(ctx, b.runner, view)
+	if err != nil || result.Failure == nil {
 		return err == nil, err
 	}
-	b.last = describeCheck(ended).Failure
+	b.last = result.Failure
 	for _, i := range with {
 		b.failures[i] = b.last
 	}
 	return false, nil
+}
+
+func (b *bisection) announce() {
+	how := "fails"
+	if errors.Is(b.last, context.DeadlineExceeded) {
+		how = "times out"
+	}
+	b.status("the check " + how + "; looking for the cause among " + amount.Count(len(b.shares), "item"))
 }
 
 func (b *bisection) explain(err error) error {
