@@ -16,10 +16,11 @@ import (
 
 // carry takes over the items that passed in the resumed runs, whatever model and inputs they had.
 type carry struct {
-	earlier *sandbox.EarlierItems
-	met     sync.Map // the names of the items that a loop of this run has come to
-	taken   atomic.Int64
-	untried atomic.Int64 // left out, since only the failed items are wanted
+	earlier  *sandbox.EarlierItems
+	met      sync.Map // the names of the items that a loop of this run has come to
+	taken    atomic.Int64
+	answered bool         // for what the earlier runs read
+	untried  atomic.Int64 // left out, since only the failed items are wanted
 }
 
 // loadCarry is for a run with [Options.Failed], and for every later one of its family:
@@ -42,10 +43,15 @@ func (r *run) loadCarry() error {
 
 // takeOverSources answers for what the results of earlier items may quote, if another step can
 // send them on. That must pass today's gate, and this run's record must name it.
+// It is called as the run begins, and again before each outermost loop that sends.
 func (r *run) takeOverSources(ctx context.Context, view *sandbox.View) error {
-	if r.carry == nil || !mayForwardResults(r.tree) {
+	if r.carry == nil || r.carry.answered {
 		return nil
 	}
+	if r.carry.taken.Load() == 0 && !mayForwardResults(r.tree) {
+		return nil
+	}
+	r.carry.answered = true
 	trail, err := egress.OpenTrail(r.options.Home)
 	if err != nil {
 		return err

@@ -50,6 +50,11 @@ func orEmpty(result fields, t *exprs.Type) fields {
 
 // step runs one step, and catches its failure if the recipe asks for that. A nil result means skipped.
 func (f frame) step(ctx context.Context, step *syntax.Step) (fields, error) {
+	if step.Each != nil && step.Effects&syntax.Sends != 0 && !f.inEach {
+		if err := f.run.takeOverSources(ctx, f.layer.view); err != nil {
+			return nil, err
+		}
+	}
 	if step.Each != nil {
 		return f.each(ctx, step)
 	}
@@ -92,7 +97,9 @@ func (f frame) catches(ctx context.Context, step *syntax.Step, err error) bool {
 // withEnding completes a result with the fields that tell how its step ended.
 func withEnding(result fields, t *exprs.Type, err error) fields {
 	result = orEmpty(result, t)
-	result["ok"], result["error"], result["skipped"] = err == nil, "", false
+	result["ok"] = err == nil
+	result["skipped"] = false
+	result["error"] = ""
 	if err != nil {
 		result["error"] = fault.From(err).Message
 	}

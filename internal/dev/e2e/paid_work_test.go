@@ -326,6 +326,25 @@ func TestResumeFailedAnswersForWhatEarlierResultsQuote(t *testing.T) {
 	assert.Contains(t, j.run(0, "log", "--file", "item1.txt").stdout, id)
 }
 
+func TestResumeFailedAnswersForWhatAnEarlierLoopsCommandsPrinted(t *testing.T) {
+	t.Parallel()
+	j := newMigration(t, "openai", map[string]reply{"item2.txt": reject})
+	j.needCommands()
+	j.write("notes.sql", "rows\n")
+	j.write("../r.yaml", `steps:
+  - {id: notes, each: [notes.sql], run: "cat ${{ item }}"}
+  - {each: [item2.txt], on_error: continue, call: "About ${{ item }}, given ${{ steps.notes.items[0].output }}"}
+`)
+	j.run(5, "run", "../r.yaml")
+	j.mend("item2.txt")
+	j.write(".b3ubot/policy.yaml", "deny: [notes.sql]\n")
+	assert.Contains(t, j.run(3, "resume", "--failed").stderr, "policy now hides")
+
+	j.write(".b3ubot/policy.yaml", "deny: []\n")
+	id := j.report(0, "resume", "--failed").RunID
+	assert.Contains(t, j.run(0, "log", "--file", "notes.sql").stdout, id)
+}
+
 func TestAFamilyIsResumedOneAtATimeWhicheverRunIsNamed(t *testing.T) {
 	t.Parallel()
 	j := newMigration(t, "openai", map[string]reply{"item2.txt": stall, "item4.txt": stall})
