@@ -2,8 +2,10 @@ package engine_test
 
 import (
 	"context"
+	"encoding/json"
 	"testing"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -33,5 +35,24 @@ func TestAProgramsOwnActionKeepsANameThatWasAddedLater(t *testing.T) {
 			require.NoError(t, err, name)
 			assert.Equal(t, []string{"one", "two"}, topics, name)
 		}
+	}
+}
+
+func TestTheSchemaDescribesAProgramsOwnActionOfSuchAName(t *testing.T) {
+	type args struct {
+		Topic string `json:"topic" required:"true"`
+	}
+	for _, name := range []string{"report", "sample"} {
+		own := engine.Define(engine.Spec{Name: name}, func(context.Context, *engine.Step, args) (struct{}, error) { return struct{}{}, nil })
+		data, err := engine.Schema(append(steps.All(), own))
+		require.NoError(t, err, name)
+		var schema jsonschema.Schema
+		require.NoError(t, json.Unmarshal(data, &schema))
+		resolved, err := schema.Resolve(nil)
+		require.NoError(t, err)
+
+		var recipe any
+		require.NoError(t, json.Unmarshal([]byte(`{"steps": [{"`+name+`": {"topic": "one"}}]}`), &recipe))
+		assert.NoError(t, resolved.Validate(recipe), name)
 	}
 }

@@ -50,7 +50,9 @@ func stepList() *schema {
 }
 
 func step(actions []Action) *schema {
-	long := object(syntax.StepWords)
+	long := object(slices.DeleteFunc(slices.Clone(syntax.StepWords), func(word syntax.Word) bool {
+		return slices.ContainsFunc(actions, func(action Action) bool { return action.Name == word.Key })
+	}))
 	bare := &schema{}
 	long.Properties["id"].Pattern = "^" + syntax.NamePattern + "$"
 	long.DependentRequired = map[string][]string{"parallel": {"each"}, "max_rounds": {"until"}, "until": {"steps"}}
