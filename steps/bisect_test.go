@@ -17,10 +17,11 @@ import (
 type hangsWith string
 
 func (h hangsWith) RunOn(_ context.Context, view *sandbox.View, _ sandbox.Command) (sandbox.CommandResult, error) {
-	if slices.Contains(view.Changed(), string(h)) {
+	plan, err := view.Plan()
+	if err == nil && slices.ContainsFunc(plan.Changes, func(c sandbox.Change) bool { return c.Path == string(h) }) {
 		return sandbox.CommandResult{}, fault.New(fault.Failed, "timed out: %w", context.DeadlineExceeded)
 	}
-	return sandbox.CommandResult{}, nil
+	return sandbox.CommandResult{}, err
 }
 
 func TestAChangeThatMakesTheCheckHangIsBlamed(t *testing.T) {
