@@ -51,7 +51,9 @@ func (r *run) limits() (limits, error) {
 		l.cost = policy.MaxCost
 		l.costHint = "the limit is set by " + policy.CostRule
 	}
-	if endpoint := r.options.Endpoint; l.cost != nil && endpoint.Price == nil && !endpoint.ReportsCost && !r.options.Preview {
+	endpoint := r.options.Endpoint
+	costIsKnown := endpoint.Price != nil || endpoint.ReportsCost
+	if l.cost != nil && !costIsKnown && !r.options.Preview {
 		return l, fault.New(fault.Usage, "a cost budget of %s can't be kept: the price of %s isn't known", dollars(*l.cost), cmp.Or(endpoint.Model, endpoint.Name)).
 			WithHint("add \"price: {input: USD, output: USD}\", per million tokens, to the provider %s in your config.yaml; it holds only for the model named there", endpoint.Name).AsFatal()
 	}
@@ -153,7 +155,7 @@ func estimate(request pal.Request, price *pal.Price) float64 {
 	for _, entry := range request.Context {
 		size += len(entry.Content)
 	}
-	return float64(size) / bytesPerToken * price.Input / 1e6
+	return float64(size) / amount.BytesPerToken * price.Input / 1e6
 }
 
 // dollars keeps the digits of a budget, however small.

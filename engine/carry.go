@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/engine/internal/exprs"
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/internal/amount"
@@ -52,12 +51,8 @@ func (r *run) takeOverSources(ctx context.Context, view *sandbox.View) error {
 		return nil
 	}
 	r.carry.answered = true
-	trail, err := egress.OpenTrail(r.options.Home)
-	if err != nil {
-		return err
-	}
 	for _, id := range r.earlier.runs {
-		record, err := trail.Walk(id, nil)
+		record, err := walkRecord(r.options.Home, id, nil)
 		if err != nil {
 			return err
 		}

@@ -2,10 +2,8 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
-	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
@@ -48,7 +46,6 @@ func (s *Session) approveEach(ctx context.Context, guarded *sandbox.Plan) error 
 			return fault.New(fault.Declined, "%s was not approved", c.Path)
 		}
 	}
-	approved, err := json.Marshal(pathsOf(guarded.Changes))
-	s.record(egress.Facts{Notes: map[string]json.RawMessage{"approved_by_name": approved}})
-	return err
+	s.note("approved_by_name", pathsOf(guarded.Changes))
+	return nil
 }

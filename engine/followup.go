@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -59,12 +58,8 @@ func (r *run) followUp(ctx context.Context, view *sandbox.View) error {
 }
 
 func (r *run) readContinued() (*egress.Record, Conversation, error) {
-	trail, err := egress.OpenTrail(r.options.Home)
-	if err != nil {
-		return nil, Conversation{}, err
-	}
 	var last egress.RecordedCall
-	record, err := trail.Walk(r.options.Continue, func(call egress.RecordedCall) {
+	record, err := walkRecord(r.options.Home, r.options.Continue, func(call egress.RecordedCall) {
 		if call.Response != nil && call.Error == "" {
 			last = call
 		}
@@ -128,7 +123,7 @@ func (r *run) inheritInputs(ctx context.Context, view *sandbox.View, record *egr
 	unknown := func(name string) bool {
 		return !slices.ContainsFunc(r.tree.Inputs, func(input *syntax.Input) bool { return input.Name == name })
 	}
-	sameSource := record.Recipe.Source == cmp.Or(r.tree.Source.Path, r.tree.Source.Origin)
+	sameSource := record.Recipe.Source == r.tree.Source.Place()
 	if !sameSource || slices.ContainsFunc(slices.Collect(maps.Keys(record.Inputs)), unknown) {
 		return
 	}

@@ -6,11 +6,9 @@ import (
 	"time"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/pal"
 )
-
-// bytesPerToken is near enough for estimates, in prose and in code.
-const bytesPerToken = 4
 
 // meter follows a run's slow work, and reports each change. A nil meter does nothing.
 type meter struct {
@@ -38,7 +36,7 @@ func (m *meter) update(change func(*Progress)) {
 		m.streamed = 0
 		p.RetryAt = time.Time{}
 	}
-	p.Streamed = m.streamed / bytesPerToken
+	p.Streamed = m.streamed / amount.BytesPerToken
 	switch busy := p.Calling > 0 || p.Command != ""; {
 	case !busy:
 		p.Since = time.Time{}

@@ -40,7 +40,7 @@ type Recipe struct {
 // Input is a value that a recipe asks for.
 type Input struct {
 	Name        string          `json:"name"`
-	Type        string          `json:"type"` // string, int, number, bool, list, path, paths or command
+	Type        string          `json:"type"` // string, int, number, bool, list, path, paths, globs or command
 	Description string          `json:"description"`
 	Choices     []string        `json:"choices,omitempty"`
 	Default     json.RawMessage `json:"default,omitempty"` // nil for a required input
@@ -57,7 +57,9 @@ func Load(source Source, options LoadOptions) (*Recipe, error) {
 		if slices.Contains(taken, action.Name()) {
 			return nil, fault.New(fault.Usage, "the name %q is taken by another action or by the language", action.Name()).WithHint("give the action another name")
 		}
-		actions[action.Name()], declared[i], taken = action, action.declaration(), append(taken, action.Name())
+		taken = append(taken, action.Name())
+		actions[action.Name()] = action
+		declared[i] = action.declaration()
 	}
 	tree, err := syntax.Load(syntax.Source(source), declared, finder(options.Use))
 	if err != nil {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"encoding/json"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -149,6 +150,12 @@ func (s *Session) record(facts egress.Facts) {
 	if s.door != nil {
 		s.door.Add(facts)
 	}
+}
+
+// note keeps one of the engine's own notes in the record.
+func (s *Session) note(name string, value any) {
+	data, _ := json.Marshal(value) // they hold only texts and finite numbers
+	s.record(egress.Facts{Notes: map[string]json.RawMessage{name: data}})
 }
 
 func (s *Session) onSandboxEvent(event sandbox.Event) {

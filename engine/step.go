@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -12,7 +11,6 @@ import (
 	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/internal/fault"
-	"github.com/b3ubot/b3ubot/internal/shell"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
 
@@ -82,69 +80,12 @@ func (s *Step) Record(notes map[string]json.RawMessage) (id, path string) {
 	return r.id, r.door.Path()
 }
 
-// Run runs a confined command on the staged files. A non-zero exit is not an error.
-func (s *Step) Run(ctx context.Context, command sandbox.Command) (sandbox.CommandResult, error) {
-	return s.RunOn(ctx, s.frame.layer.view, command)
-}
-
-// RunOn is [Step.Run] on a fork of [Step.Files], for changes that may never be staged.
-func (s *Step) RunOn(ctx context.Context, view *sandbox.View, command sandbox.Command) (sandbox.CommandResult, error) {
-	err := s.may(syntax.Runs, "Runs")
-	if err == nil && len(command.Keep) > 0 {
-		err = s.may(syntax.Stages, "Stages")
-	}
-	if err != nil {
-		return sandbox.CommandResult{}, err
-	}
-	r := s.frame.run
-	shown := shell.Show(command.Argv)
-	command.Key = s.frame.key + command.Key
-	s.frame.thread.place(&command)
-	if typedIn := filepath.ToSlash(filepath.Clean(r.options.Dir)); typedIn != "." && command.Dir == "" {
-		s.Note("note: commands start at the workspace's root, not in " + typedIn)
-	}
-	level := s.Level()
-	if shown == s.lastCommand { // a check may run dozens of times
-		level = LevelSteps
-	}
-	s.lastCommand = shown
-	s.frame.status(level, "$ %s", shown)
-	r.acted.Store(true)
-	r.meter.beginCommand(shown)
-	result, err := r.runCommand(ctx, view, command)
-	r.meter.endCommand(shown)
-	if err != nil {
-		result.ExitCode = -1
-	}
-	r.record(egress.Facts{Commands: []egress.Command{{
-		Argv:         command.Argv,
-		ExitCode:     result.ExitCode,
-		Hidden:       result.Hidden,
-		Revealed:     result.Revealed,
-		OpenLoopback: result.OpenLoopback,
-	}}})
-	if err == nil && s.frame.inEach {
-		err = r.obstructions.add(result)
-	}
-	if err != nil {
-		return result, err
-	}
-	r.review.checked.Store(true)
-	if result.ExitCode != 0 {
-		s.frame.thread.failed.Store(true)
-	}
-	if result.Output != "" {
-		s.frame.status(LevelTrace, "%s", strings.TrimRight(result.Output, "\n"))
-	}
-	return result, nil
-}
-
 // Level is that of a line which is news once, but noise for each of many items.
 func (s *Step) Level() int {
 	if s.frame.inEach {
-		return 1
+		return LevelSteps
 	}
-	return 0
+	return LevelNormal
 }
 
 // RecipeFile reads a file that comes with the recipe. Its name is relative to
@@ -166,13 +107,4 @@ func (s *Step) RecipeFile(name string) (string, error) {
 		return "", fault.New(fault.Usage, "%s is empty", file.Path).WithHint("write the text in it")
 	}
 	return file.Content, err
-}
-
-func (r *run) runCommand(ctx context.Context, view *sandbox.View, command sandbox.Command) (sandbox.CommandResult, error) {
-	if r.options.StandIn != nil {
-		if result := r.options.StandIn(command); result != nil {
-			return *result, nil
-		}
-	}
-	return r.workspace.Run(ctx, view, command)
 }

@@ -1,11 +1,10 @@
 package steps
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/b3ubot/b3ubot/internal/lazy"
 	"github.com/b3ubot/b3ubot/internal/text"
 )
 
@@ -13,9 +12,7 @@ import (
 func excerpt(output string) string { return text.Excerpt(text.StripColor(output), 16<<10) }
 
 // shellError matches a shell's complaint about its command line. That about a script starts with the script's name.
-var shellError = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(/\S*/)?(ba|da|z)?sh:.*(not found|No such file|Permission denied|[Ss]yntax error|unexpected EOF|Is a directory).*`)
-})
+var shellError = lazy.Regexp(`(?m)^(/\S*/)?(ba|da|z)?sh:.*(not found|No such file|Permission denied|[Ss]yntax error|unexpected EOF|Is a directory).*`)
 
 // neverStarted gives the shell's words if it couldn't find, execute or parse the command.
 func neverStarted(exitCode int, stderr string) (reason string) {
@@ -23,7 +20,8 @@ func neverStarted(exitCode int, stderr string) (reason string) {
 	reason = shellError().FindString(stderr)
 	// Many programs exit 2, make among them, so the shell must be the only one that spoke.
 	shell, _, _ := strings.Cut(reason, ":")
-	othersSpoke := slices.ContainsFunc(strings.Split(strings.TrimSpace(stderr), "\n"), func(line string) bool { return !strings.HasPrefix(line, shell+":") })
+	lines := strings.Split(strings.TrimSpace(stderr), "\n")
+	othersSpoke := slices.ContainsFunc(lines, func(line string) bool { return !strings.HasPrefix(line, shell+":") })
 	if exitCode == notExecutable || exitCode == notFound || exitCode == misuse && !othersSpoke {
 		return reason
 	}
@@ -31,9 +29,7 @@ func neverStarted(exitCode int, stderr string) (reason string) {
 }
 
 // errorLine matches a line that says what went wrong, in the output of most compilers and test runners.
-var errorLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*\S+\.\w+:\d+:(\d+:)? \S|^\s*[\w.]*(Error|error|Exception)(\[\w+\])?: |^\s*not ok `)
-})
+var errorLine = lazy.Regexp(`^\s*\S+\.\w+:\d+:(\d+:)? \S|^\s*[\w.]*(Error|error|Exception)(\[\w+\])?: |^\s*not ok `)
 
 // summarize ends a one-line message with the output's first error, or else its last line, and adds the last lines below that.
 func summarize(output string) string {

@@ -43,7 +43,7 @@ func (d *decoder) mismatch(n *Node, name, want, example string) {
 	if name == "" {
 		name = "the file"
 	}
-	d.report(fault.At(n.Pos, "%s must be %s, not %s", name, want, n.describe()).WithHint("%s", example))
+	d.report(fault.At(n.Pos, "%s must be %s, not %s", name, want, n.Describe()).WithHint("%s", example))
 }
 
 // value decodes n, which messages call name.
@@ -192,7 +192,7 @@ func (d *decoder) field(n *Node, into reflect.Value, field shape.Field) {
 	}
 	for _, chosen := range append([]*Node{n}, n.Items...) {
 		if (chosen.Kind == Scalar || chosen.Kind == Null) && !slices.Contains(field.Choices, chosen.Text) {
-			d.report(fault.At(chosen.Pos, "%s can't be %s", field.Name, chosen.describe()).WithHint("%s", fault.Suggest(chosen.Text, field.Choices)))
+			d.report(fault.At(chosen.Pos, "%s can't be %s", field.Name, chosen.Describe()).WithHint("%s", fault.Suggest(chosen.Text, field.Choices)))
 		}
 	}
 }

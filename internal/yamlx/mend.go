@@ -154,7 +154,7 @@ func (m *mender) value(number, start, parent int) {
 	case first == '!':
 		message = tagMessage
 	case first == '*' && !isName(plain[1:]):
-		message = `a value that starts with "*" is read as a YAML alias`
+		message = aliasMessage
 	case strings.IndexByte("@`%|>,]}", first) >= 0:
 		message = "a value that starts with " + quote(value[:1]) + " needs quotes"
 	case strings.Contains(plain+" ", ": "):
@@ -231,7 +231,7 @@ func flowTrap(value string) string {
 	case value[0] == '!':
 		return tagMessage
 	case value[0] == '*' && !isName(value[1:]):
-		return `a value that starts with "*" is read as a YAML alias`
+		return aliasMessage
 	case strings.Contains(value, "?"):
 		return `a value that holds "?" needs quotes inside [] or {}`
 	}

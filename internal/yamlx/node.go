@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 	"github.com/b3ubot/b3ubot/internal/text"
 )
 
@@ -124,16 +125,11 @@ func plainValue(text string) any {
 // JSON is [Node.Value] as JSON, with keys in the file's order.
 func (n *Node) JSON() json.RawMessage {
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	n.writeJSON(&out, func(scalar any) {
-		_ = encoder.Encode(scalar) // Value gives only what JSON can hold
-		out.Truncate(out.Len() - len("\n"))
-	})
+	n.writeJSON(&out)
 	return out.Bytes()
 }
 
-func (n *Node) writeJSON(out *bytes.Buffer, scalar func(any)) {
+func (n *Node) writeJSON(out *bytes.Buffer) {
 	switch {
 	case n != nil && n.Kind == List:
 		out.WriteByte('[')
@@ -141,7 +137,7 @@ func (n *Node) writeJSON(out *bytes.Buffer, scalar func(any)) {
 			if i > 0 {
 				out.WriteByte(',')
 			}
-			item.writeJSON(out, scalar)
+			item.writeJSON(out)
 		}
 		out.WriteByte(']')
 	case n != nil && n.Kind == Map:
@@ -150,18 +146,23 @@ func (n *Node) writeJSON(out *bytes.Buffer, scalar func(any)) {
 			if i > 0 {
 				out.WriteByte(',')
 			}
-			scalar(pair.Key.Text)
+			writeScalar(out, pair.Key.Text)
 			out.WriteByte(':')
-			pair.Value.writeJSON(out, scalar)
+			pair.Value.writeJSON(out)
 		}
 		out.WriteByte('}')
 	default:
-		scalar(n.Value())
+		writeScalar(out, n.Value())
 	}
 }
 
-// describe names a value in a message.
-func (n *Node) describe() string {
+func writeScalar(out *bytes.Buffer, scalar any) {
+	data, _ := jsonx.Marshal(scalar) // Value gives only what JSON can hold
+	out.Write(data)
+}
+
+// Describe names a value in a message.
+func (n *Node) Describe() string {
 	switch n.Kind {
 	case List:
 		return "a list"

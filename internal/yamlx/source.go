@@ -131,7 +131,7 @@ func (n *Node) start() cursor {
 	case '|', '>':
 		place.offset = len(n.Pos.Source)
 	case '"':
-		place.offset = place.offset + 1
+		place.offset++
 		place.escapes = true
 	case '\'':
 		place.offset++

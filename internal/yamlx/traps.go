@@ -42,6 +42,7 @@ func (b *builder) trapped(y *yaml.Node, node *Node, rest string) bool {
 
 const (
 	tagMessage   = `a value that starts with "!" is read as a YAML tag, and tags aren't allowed`
+	aliasMessage = `a value that starts with "*" is read as a YAML alias`
 	braceMessage = `a value that starts with "{{" is read as a map`
 	colonMessage = `a value that holds ": " needs quotes`
 	hashMessage  = `" #" starts a comment, which cuts this value short`
@@ -60,7 +61,7 @@ func findTrap(y *yaml.Node, rest string) (message, meant string) {
 		return tagMessage, valueIn(rest)
 	case y.Kind == yaml.MappingNode && strings.HasPrefix(rest, "{{"):
 		return braceMessage, throughBraces(rest)
-	case y.Kind == yaml.MappingNode && block && y.Content[0].Style == 0 && opensExpression(y.Content[0].Value) && strings.Contains(rest, "}}"):
+	case y.Kind == yaml.MappingNode && block && splitsExpression(y.Content[0], rest):
 		return colonMessage, valueIn(rest)
 	case y.Kind == yaml.ScalarNode && y.Style == 0 && y.Value != "" && cutByComment(y.Value, rest):
 		return hashMessage, valueIn(rest)
@@ -68,9 +69,13 @@ func findTrap(y *yaml.Node, rest string) (message, meant string) {
 	return "", ""
 }
 
-func opensExpression(text string) bool {
-	start := strings.LastIndex(text, "${{")
-	return start >= 0 && !strings.Contains(text[start:], "}}") && !strings.HasSuffix(text[:start], "$")
+// splitsExpression tells whether a map's first key is only the part of an expression before a ": ".
+func splitsExpression(key *yaml.Node, rest string) bool {
+	start := strings.LastIndex(key.Value, "${{")
+	if key.Style != 0 || start < 0 || strings.HasSuffix(key.Value[:start], "$") {
+		return false
+	}
+	return !strings.Contains(key.Value[start:], "}}") && strings.Contains(rest, "}}")
 }
 
 // cutByComment says whether the comment after a plain value reads as more of
@@ -149,6 +154,6 @@ func listSlip(item *Node, alone bool) *fault.Error {
 	if !item.folded && !stuckDash {
 		return nil
 	}
-	return fault.At(item.Pos, "YAML reads this as the one text %s, not as a list", item.describe()).
+	return fault.At(item.Pos, "YAML reads this as the one text %s, not as a list", item.Describe()).
 		WithHint(`start each item with a dash and a space, all at the same indent; put quotes around one that really is a single text`)
 }

@@ -179,7 +179,7 @@ func (b *builder) pairs(y *yaml.Node, depth int) []Pair {
 		case y.Content[i].Tag == "!!merge":
 			merged = append(merged, b.mergeSources(value)...)
 		case key.Kind == List || key.Kind == Map:
-			b.report(fault.At(key.Pos, "a key must be text, not %s", key.describe()).WithHint("put it in quotes"))
+			b.report(fault.At(key.Pos, "a key must be text, not %s", key.Describe()).WithHint("put it in quotes"))
 		case strings.HasPrefix(key.Text, noBreak) && !key.Quoted:
 			b.report(fault.At(key.Pos, "a no-break space is used as an indent").WithHint("type the indent again with plain spaces"))
 		case first != nil:
@@ -211,7 +211,7 @@ func (b *builder) mergeSources(value *Node) []*Node {
 	}
 	for _, from := range sources {
 		if from.Kind != Map {
-			b.report(fault.At(from.Pos, `"<<" merges maps, not %s`, from.describe()).WithHint("give it the alias of a map, as in <<: *defaults"))
+			b.report(fault.At(from.Pos, `"<<" merges maps, not %s`, from.Describe()).WithHint("give it the alias of a map, as in <<: *defaults"))
 		}
 	}
 	return sources

@@ -4,9 +4,11 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
-// These tables answer what people write out of syntaxSlip from GitHub Actions, Ansible or another language.
+// These tables answer what people write out of habit from GitHub Actions, Ansible or another language.
 
 const (
 	noEnvironment = "a recipe can't read the environment; declare an input"
@@ -77,7 +79,7 @@ func syntaxHint(source string) string {
 	return "text in an expression needs quotes; the syntax is at https://expr-lang.org/docs/language-definition"
 }
 
-var tokenName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`token \w+\((".*")\)`) })
+var tokenName = lazy.Regexp(`token \w+\((".*")\)`)
 
 // plainWords takes the parser's own terms out of its message.
 func plainWords(message string) string {

@@ -165,8 +165,8 @@ func (in *inference) field(owner *Type, key *ast.StringNode) *Type {
 		return owner.Fields[key.Value]
 	}
 	hint := fault.Suggest(key.Value, owner.fieldNames())
-	if syntaxSlip := fieldHints[key.Value]; owner.Fields[syntaxSlip.field] != nil {
-		hint = syntaxSlip.hint
+	if habit := fieldHints[key.Value]; owner.Fields[habit.field] != nil {
+		hint = habit.hint
 	} else if len(fault.Near(key.Value, owner.fieldNames())) == 0 {
 		switch {
 		case owner == in.scope.Steps:

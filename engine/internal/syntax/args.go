@@ -112,3 +112,8 @@ func (l *loader) with(step *Step, node *yamlx.Node) []Binding {
 	}
 	return given
 }
+
+// SpellsOut reports whether one of the step's arguments is this very text in the recipe, with no expression.
+func (s *Step) SpellsOut(text string) bool {
+	return slices.ContainsFunc(s.Args, func(arg Binding) bool { return arg.node != nil && arg.node.Text == text })
+}

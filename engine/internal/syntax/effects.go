@@ -107,3 +107,15 @@ func (s *Step) certainCalls(counted map[*Recipe]bool) (calls int, goesOn bool) {
 	}
 	return calls, true
 }
+
+// AsksBeforeSending reports whether the step at an index of a list may hold a
+// question that a call can follow: later in the list, or in a repeat of that step.
+func AsksBeforeSending(steps []*Step, index int) bool {
+	if step := steps[index]; step.Action != nil && step.Effects&Asks == 0 {
+		return false
+	}
+	if steps[index].Each == nil && steps[index].Until == nil {
+		index++
+	}
+	return effectsOf(steps[index:])&Sends != 0
+}

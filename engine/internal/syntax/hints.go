@@ -2,13 +2,12 @@ package syntax
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/b3ubot/b3ubot/engine/internal/exprs"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/lazy"
 	"github.com/b3ubot/b3ubot/internal/yamlx"
 )
 
@@ -80,9 +79,7 @@ func (l *loader) hintForStepKey(key string, action *yamlx.Node) string {
 	return hintForKey("a step", key, slices.Concat(l.words, stepKeys))
 }
 
-var bareName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[^$])(\{\{|\$\{)\s*((inputs|steps)\.(\w+)[\w.]*|item\b[\w.]*)\s*\}`)
-})
+var bareName = lazy.Regexp(`(?:^|[^$])(\{\{|\$\{)\s*((inputs|steps)\.(\w+)[\w.]*|item\b[\w.]*)\s*\}`)
 
 // warnOfLookalikes warns of text that names a value in scope in another tool's braces, and so would stay as it is.
 func (c *checker) warnOfLookalikes(node *yamlx.Node) {

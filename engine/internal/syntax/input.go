@@ -48,7 +48,7 @@ func (l *loader) name(node *yamlx.Node, what string) {
 	if fixed := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(node.Text)); isName(fixed) {
 		hint = "write " + fixed
 	}
-	l.fail(node.Pos, "%s can't be %s", what, describe(node)).WithHint("%s", hint)
+	l.fail(node.Pos, "%s can't be %s", what, node.Describe()).WithHint("%s", hint)
 }
 
 func (l *loader) input(name string, node *yamlx.Node) *Input {

@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -144,7 +143,7 @@ func (l *loader) keys(node *yamlx.Node, what string, known []string) bool {
 // isMap tells whether node is a map, and complains if it is anything else but empty.
 func (l *loader) isMap(node *yamlx.Node, what, hint string) bool {
 	if !absent(node) && node.Kind != yamlx.Map {
-		l.fail(node.Pos, "%s needs a map, not %s", what, describe(node)).WithHint("%s", hint)
+		l.fail(node.Pos, "%s needs a map, not %s", what, node.Describe()).WithHint("%s", hint)
 	}
 	return node != nil && node.Kind == yamlx.Map
 }
@@ -156,7 +155,7 @@ func (l *loader) text(parent *yamlx.Node, key string) string {
 		return ""
 	}
 	if node.Kind != yamlx.Scalar {
-		l.fail(node.Pos, "%s needs text, not %s", key, describe(node)).WithHint("put the text in quotes")
+		l.fail(node.Pos, "%s needs text, not %s", key, node.Describe()).WithHint("put the text in quotes")
 	}
 	return node.Text
 }
@@ -164,18 +163,6 @@ func (l *loader) text(parent *yamlx.Node, key string) string {
 func absent(node *yamlx.Node) bool { return node == nil || node.Kind == yamlx.Null }
 
 func isExtension(key *yamlx.Node) bool { return strings.HasPrefix(key.Text, "x-") }
-
-func describe(node *yamlx.Node) string {
-	switch node.Kind {
-	case yamlx.List:
-		return "a list"
-	case yamlx.Map:
-		return "a map"
-	case yamlx.Null:
-		return "nothing"
-	}
-	return fmt.Sprintf("%.40q", node.Text)
-}
 
 // keyPos is where a key of the map stands.
 func keyPos(node *yamlx.Node, key string) fault.Position {

@@ -19,7 +19,7 @@ const Version = 1
 func (l *loader) recipe(source Source, root *yamlx.Node) *Recipe {
 	if root.Kind != yamlx.Map {
 		pos := cmp.Or(root.Pos, fault.Position{File: source.File()})
-		l.fail(pos, "a recipe is a map with a steps key, but this file holds %s", describe(root)).
+		l.fail(pos, "a recipe is a map with a steps key, but this file holds %s", root.Describe()).
 			WithHint("start it with \"steps:\"; b3ubot recipes new NAME writes a starter")
 		return nil
 	}
@@ -77,7 +77,7 @@ func (l *loader) version(node *yamlx.Node) (usable bool) {
 		l.fail(node.Pos, "this recipe is of version %s, and this b3ubot reads version %d", node.Text, Version).WithHint("install a newer b3ubot")
 		return false
 	case version != Version:
-		l.fail(node.Pos, "version can't be %s", describe(node)).WithHint("write %d, or leave it out", Version)
+		l.fail(node.Pos, "version can't be %s", node.Describe()).WithHint("write %d, or leave it out", Version)
 	}
 	return true
 }
@@ -102,7 +102,7 @@ func (l *loader) globs(parent *yamlx.Node, key string) []string {
 	for _, item := range items {
 		switch {
 		case item.Kind != yamlx.Scalar || !doublestar.ValidatePattern(item.Text):
-			l.fail(item.Pos, "%s needs globs, not %s", key, describe(item)).WithHint(`write a list such as ["docs/**", README.md]`)
+			l.fail(item.Pos, "%s needs globs, not %s", key, item.Describe()).WithHint(`write a list such as ["docs/**", README.md]`)
 		case strings.Contains(item.Text, "${{"):
 			l.fail(item.Pos, "permissions can't hold expressions: they are known before a run").WithHint("write the widest glob that the recipe needs")
 		}

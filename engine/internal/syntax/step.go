@@ -37,12 +37,12 @@ func (l *loader) step(node *yamlx.Node) *Step {
 	switch node.Kind {
 	case yamlx.Scalar:
 		if !slices.Contains(l.words, node.Text) {
-			l.fail(node.Pos, "unknown action %s", describe(node)).WithHint("%s", l.hintForBare(node.Text))
+			l.fail(node.Pos, "unknown action %s", node.Describe()).WithHint("%s", l.hintForBare(node.Text))
 			return step
 		}
 		node = &yamlx.Node{Kind: yamlx.Map, Pos: node.Pos, Pairs: []yamlx.Pair{{Key: node, Value: &yamlx.Node{Kind: yamlx.Null, Pos: node.Pos}}}}
 	case yamlx.List, yamlx.Null:
-		l.fail(node.Pos, "a step needs an action, not %s", describe(node)).WithHint("write it as \"- ACTION: ARGUMENTS\"")
+		l.fail(node.Pos, "a step needs an action, not %s", node.Describe()).WithHint("write it as \"- ACTION: ARGUMENTS\"")
 		return step
 	}
 	mistakes := len(l.mistakes)
@@ -167,7 +167,7 @@ func (l *loader) condition(parent *yamlx.Node, key string) *Condition {
 		return nil
 	}
 	if node.Kind != yamlx.Scalar {
-		l.fail(keyPos(parent, key), "%s needs an expression, not %s", key, describe(node)).WithHint("write one, in quotes if it starts with [ or {")
+		l.fail(keyPos(parent, key), "%s needs an expression, not %s", key, node.Describe()).WithHint("write one, in quotes if it starts with [ or {")
 		return nil
 	}
 	return &Condition{Node: node}

@@ -27,7 +27,7 @@ type Value struct {
 }
 
 // Literal is a scalar as it was typed, on the command line or in YAML. What it
-// isSpellingOf depends on where it goes: 1.10 is a number or four characters.
+// means depends on where it goes: 1.10 is a number or four characters.
 type Literal struct {
 	Text string
 	node *yamlx.Node // when YAML gives it a type

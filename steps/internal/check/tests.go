@@ -2,21 +2,19 @@ package check
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"sync"
 
+	"github.com/b3ubot/b3ubot/internal/lazy"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
 
+const (
+	testWord      = `(?i:(^|[/_.-])(tests?|unittests?|specs?|testdata|conftest|fixtures?|snapshots?|snap|golden)([/_.-]|$))`
+	testCamelCase = `[A-Za-z0-9](Tests?|Spec)[./]|(^|/)Test[A-Z]`
+)
+
 // testName matches the folders and names that test runners and their data have by convention.
-var testName = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		word      = `(?i:(^|[/_.-])(tests?|unittests?|specs?|testdata|conftest|fixtures?|snapshots?|snap|golden)([/_.-]|$))`
-		camelCase = `[A-Za-z0-9](Tests?|Spec)[./]|(^|/)Test[A-Z]`
-	)
-	return regexp.MustCompile(word + "|" + camelCase)
-})
+var testName = lazy.Regexp(testWord + "|" + testCamelCase)
 
 // IsTest tells, by its path alone, whether a file holds tests or what they expect.
 func IsTest(path string) bool { return testName().MatchString(path) }

@@ -2,12 +2,12 @@ package tools
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/sandbox"
 	"github.com/b3ubot/b3ubot/steps/internal/editor"
@@ -136,11 +136,8 @@ func showInfo(r sandbox.FileInfoResult) Result {
 
 // showJSON is for results that hold no file's text.
 func showJSON[R any](result R) Result {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(result) // plain data, written to memory
-	return Result{Text: strings.TrimSpace(text.String())}
+	data, _ := jsonx.Marshal(result) // plain data always encodes
+	return Result{Text: string(data)}
 }
 
 func note(when bool, text string) string {

@@ -21,7 +21,7 @@ func writtenWith(home, id string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if first := family[0]; first.Recipe.SHA256 == "" && first.Recipe.Name == "apply" {
+	if first := family[0]; isCommand(first, "apply") {
 		return writtenWith(home, first.Parent)
 	}
 	ids := make([]string, len(family))
@@ -33,10 +33,20 @@ func writtenWith(home, id string) ([]string, error) {
 
 // wrotePatches reports whether a run is a split, whose files are another form of an earlier change.
 func wrotePatches(home, id string) bool {
+	record, err := walkRecord(home, id, nil)
+	return err == nil && isCommand(record, "split")
+}
+
+// isCommand tells a command's record from that of a recipe with the same name.
+func isCommand(record *egress.Record, name string) bool {
+	return record.Recipe.Source == "command" && record.Recipe.Name == name
+}
+
+// walkRecord is [egress.Trail.Walk] on the trail in home.
+func walkRecord(home, id string, visit func(egress.RecordedCall)) (*egress.Record, error) {
 	trail, err := egress.OpenTrail(home)
 	if err != nil {
-		return false
+		return nil, err
 	}
-	record, err := trail.Walk(id, nil)
-	return err == nil && record.Recipe.SHA256 == "" && record.Recipe.Name == "split"
+	return trail.Walk(id, visit)
 }
