@@ -22,8 +22,6 @@ func checked(t *testing.T, replies ...reply) (*user, *testserver.Server) {
 	return u, u.use("openai", testserver.Start(replies...))
 }
 
-func replaces(path, content string) reply { return reply{Text: writeBlock(path, content)} }
-
 // chatRequest is what the tests need of a request to OpenAI's chat API.
 type chatRequest struct {
 	Messages []json.RawMessage

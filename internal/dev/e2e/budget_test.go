@@ -14,10 +14,8 @@ import (
 
 // priced makes a server the provider "work", at a dollar for each 1,000 tokens in and nothing for those out.
 func (u *user) priced(kind string, server *testserver.Server) *testserver.Server {
-	u.use("work", server)
-	url := server.URL + map[string]string{"openai": "/v1"}[kind]
-	u.configure(fmt.Sprintf("providers:\n  work: {type: %s, base_url: '%s', price: {input: 1000, output: 0}}\n", kind, url))
-	return server
+	url := "URL" + map[string]string{"openai": "/v1"}[kind]
+	return u.entry(server, fmt.Sprintf("type: %s, base_url: '%s', price: {input: 1000, output: 0}", kind, url))
 }
 
 func TestTokensAndCostAreReported(t *testing.T) {

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -46,9 +45,7 @@ func plantCanaries(t *testing.T) *user {
 		u.link(name, target)
 	}
 	plant("committed")
-	u.git("init", "-q")
-	u.git("add", "-A")
-	u.git("commit", "-qm", "canary-permitted")
+	u.commitAll("canary-permitted")
 	u.write(".git/description", "canary-secret\n")
 	plant("staged")
 	u.git("add", "-A")
@@ -192,14 +189,4 @@ func TestCanariesLeaveWithoutTheGate(t *testing.T) {
 	for _, leaked := range []string{"canary-secret", "canary-denied"} {
 		assert.True(t, strings.Contains(string(out), "the server received "+leaked), "%s didn't leak:\n%.2000s", leaked, out)
 	}
-}
-
-type object = map[string]any
-
-func encode(value any) string {
-	data, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(data)
 }

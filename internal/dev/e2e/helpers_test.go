@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,8 +22,9 @@ import (
 )
 
 type (
-	files = map[string]string
-	reply = testserver.Reply
+	files  = map[string]string
+	reply  = testserver.Reply
+	object = map[string]any
 )
 
 // parallel runs a subtest beside the others.
@@ -73,6 +75,12 @@ func (u *user) configure(config string) {
 	require.NoError(u.t, os.WriteFile(filepath.Join(u.home, "config.yaml"), []byte(config), 0o600))
 }
 
+// entry makes the server the provider work, with these settings. URL in them stands for its address.
+func (u *user) entry(server *testserver.Server, settings string) *testserver.Server {
+	u.configure("providers:\n  work: {" + strings.ReplaceAll(settings, "URL", server.URL) + "}\n")
+	return u.use("work", server)
+}
+
 func (u *user) git(args ...string) string {
 	u.t.Helper()
 	cmd := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
@@ -80,6 +88,13 @@ func (u *user) git(args ...string) string {
 	out, err := cmd.CombinedOutput()
 	require.NoError(u.t, err, "git %v: %s", args, out)
 	return string(out)
+}
+
+// commitAll makes the workspace a repository with one commit, on main.
+func (u *user) commitAll(message string) {
+	u.git("init", "-q", "-b", "main")
+	u.git("add", "-A")
+	u.git("commit", "-qm", message)
 }
 
 // tree is every file of the workspace, less .git.
@@ -149,12 +164,17 @@ type runReport struct {
 	Preview *struct{ Destination, Body string }
 }
 
-// report runs with --json, and fails unless standard output is one JSON object and nothing else.
-func (u *user) report(code int, args ...string) (report runReport) {
+// decoded runs with --json, and fails unless standard output is one JSON value and nothing else.
+func decoded[T any](u *user, code int, args ...string) (value T) {
 	u.t.Helper()
-	out := u.run(code, append(args[:len(args):len(args)], "--json")...)
-	require.NoError(u.t, json.Unmarshal([]byte(out.stdout), &report), out.stdout)
-	return report
+	out := u.run(code, append(slices.Clip(args), "--json")...)
+	require.NoError(u.t, json.Unmarshal([]byte(out.stdout), &value), out.stdout)
+	return value
+}
+
+func (u *user) report(code int, args ...string) runReport {
+	u.t.Helper()
+	return decoded[runReport](u, code, args...)
 }
 
 func lastLine(text string) string {
@@ -165,6 +185,8 @@ func lastLine(text string) string {
 func editBlock(path, before, after string) string {
 	return fmt.Sprintf("<edit_file path=%q>\n<old_string>\n%s\n</old_string>\n<new_string>\n%s\n</new_string>\n</edit_file>\n", path, before, after)
 }
+
+func replaces(path, content string) reply { return reply{Text: writeBlock(path, content)} }
 
 func toolCall(name, arguments string) reply {
 	return reply{ToolCalls: []testserver.ToolCall{{Name: name, Arguments: arguments}}}
@@ -177,4 +199,12 @@ func numbered(format string, count int) string {
 		fmt.Fprintf(&lines, format+"\n", i+1)
 	}
 	return lines.String()
+}
+
+func encode(value any) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(data)
 }

@@ -181,9 +181,7 @@ func TestATestFromARunOfABuiltIn(t *testing.T) {
 		parallel(t, recipe, func(t *testing.T) {
 			u := newUser(t, files{"a.txt": "older\n"})
 			u.needCommands()
-			u.git("init", "-q", "--initial-branch=main")
-			u.git("add", "-A")
-			u.git("commit", "-qm", "Start")
+			u.commitAll("Start")
 			u.write("a.txt", "old\n")
 			u.use("anthropic", testserver.Start(c.replies...))
 			made := u.run(0, "test", "--from", u.report(0, append([]string{"run", recipe}, c.flags...)...).RunID)

@@ -26,7 +26,7 @@ type exchange struct {
 
 var whole = []string{"--format", "whole"}
 
-func writes(content string) reply      { return reply{Text: writeBlock("f.py", content)} }
+func writes(content string) reply      { return replaces("f.py", content) }
 func edits(before, after string) reply { return reply{Text: editBlock("f.py", before, after)} }
 
 func (e exchange) check(t *testing.T, provider string) {

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,10 +79,6 @@ func fencedIn(t *testing.T) *user {
 
 func withoutHome(u *user) files {
 	all := filesUnder(u.t, u.root)
-	for name := range all {
-		if strings.HasPrefix(name, "home/") {
-			delete(all, name)
-		}
-	}
+	maps.DeleteFunc(all, func(name, _ string) bool { return strings.HasPrefix(name, "home/") })
 	return all
 }

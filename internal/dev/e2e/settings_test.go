@@ -17,12 +17,6 @@ import (
 
 var renewed = reply{Text: writeBlock("a.txt", "new\n")}
 
-// entry makes the user's provider one of their own, in whose settings URL stands for the server's.
-func (u *user) entry(server *testserver.Server, settings string) *testserver.Server {
-	u.configure("providers:\n  work: {" + strings.ReplaceAll(settings, "URL", server.URL) + "}\n")
-	return u.use("work", server)
-}
-
 func TestTheCloudsWorkByConfig(t *testing.T) {
 	const project = "/v1/projects/p/locations/global"
 	for name, c := range map[string]struct{ settings, path, header, value string }{

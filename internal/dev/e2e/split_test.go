@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,18 +22,15 @@ type splitReport struct {
 	Failed []struct{ Files []string }
 }
 
-func (u *user) split(code int, args ...string) (report splitReport) {
+func (u *user) split(code int, args ...string) splitReport {
 	u.t.Helper()
-	require.NoError(u.t, json.Unmarshal([]byte(u.run(code, append([]string{"split", "--json"}, args...)...).stdout), &report))
-	return report
+	return decoded[splitReport](u, code, append([]string{"split"}, args...)...)
 }
 
 // migrated is a user whose files are committed, and who then ran the steps with the flags.
 func migrated(t *testing.T, tree files, steps string, flags ...string) *user {
 	u := newUser(t, tree)
-	u.git("init", "-q", "-b", "main")
-	u.git("add", ".")
-	u.git("commit", "-qm", "Start")
+	u.commitAll("Start")
 	recipe := filepath.Join(u.root, "change.yaml")
 	require.NoError(t, os.WriteFile(recipe, []byte("inputs:\n  intent: {default: Say né}\nsteps:\n"+steps+"  - write:\n"), 0o644))
 	u.run(0, append([]string{"run", recipe}, flags...)...)
@@ -42,8 +38,7 @@ func migrated(t *testing.T, tree files, steps string, flags ...string) *user {
 }
 
 func renaming(paths ...string) string {
-	list, _ := json.Marshal(paths)
-	return "  - each: " + string(list) + "\n    edit_file: {path: '${{ item }}', old_string: old, new_string: new}\n"
+	return "  - each: " + encode(paths) + "\n    edit_file: {path: '${{ item }}', old_string: old, new_string: new}\n"
 }
 
 func TestPartsHoldWhatGitAddWouldStore(t *testing.T) {
