@@ -2,11 +2,9 @@ package sandbox
 
 import (
 	"cmp"
-	"context"
 	"time"
 
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/results"
-	"github.com/b3ubot/b3ubot/sandbox/internal/gate"
 	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
 )
 
@@ -62,57 +60,6 @@ func (w *Workspace) Saved() ([]SavedRun, error) {
 func PruneSaved(home string, before time.Time) (int, error) {
 	runs, err := saved.Prune(home, before)
 	return runs, cmp.Or(err, results.Prune(home, before))
-}
-
-// recover settles any commit that was cut short, and then makes the files that
-// the resumed runs wrote read as they did before, so that requests repeat.
-func (w *Workspace) recover() error {
-	if err := w.journal().Recover(context.Background()); err != nil || len(w.opts.Resumes) == 0 {
-		return err
-	}
-	history, err := w.store().History()
-	if err != nil {
-		return err
-	}
-	written, err := history.ToRewind(w.opts.Resumes...)
-	if err != nil {
-		return err
-	}
-	revised, err := history.Revised(written, w.opts.Resumes...)
-	if err != nil {
-		return err
-	}
-	w.commits.resumed = map[string]*saved.Content{}
-	w.commits.createdEarlier = map[string]bool{}
-	for _, f := range deletionsFirst(written.Reverse().Files) {
-		path := string(f.Path)
-		if revised[f.Path] && !w.diskHolds(path, f.Old) {
-			continue // repeating its request would only lead to the same refusal, so it is asked about as it is
-		}
-		// A path that is now refused, or leads elsewhere, is read as it is: the gate answers then.
-		target, err := w.top.pass(path, gate.Request{Write: true, NoFollow: true})
-		if err == nil && target.Path == path && w.rewind(path, stateOf(f.New)) == nil {
-			w.commits.resumed[path] = f.Old
-			w.commits.createdEarlier[path] = f.New == nil
-		}
-	}
-	return nil
-}
-
-func (w *Workspace) diskHolds(path string, content *saved.Content) bool {
-	disk, err := w.readDisk(path)
-	return err == nil && saved.SameBytes(contentOf(disk), content)
-}
-
-// rewoundPaths gives the paths that read as they did before the resumed runs, and whether a file was there.
-func (w *Workspace) rewoundPaths() map[string]bool {
-	w.commits.mu.Lock()
-	defer w.commits.mu.Unlock()
-	paths := make(map[string]bool, len(w.commits.resumed))
-	for path := range w.commits.resumed {
-		paths[path] = !w.commits.createdEarlier[path]
-	}
-	return paths
 }
 
 // deletionsFirst orders files so that a name is free before a folder or file takes it.

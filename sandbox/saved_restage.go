@@ -191,7 +191,8 @@ func (v *View) restage(f saved.File, undo bool) (unedited bool, err error) {
 			return false, err
 		}
 	}
-	now, want := contentOf(disk), stateOf(f.New)
+	now := contentOf(disk)
+	want := stateOf(f.New)
 	modeUntouched := f.Old != nil && f.New != nil && f.Old.Mode == f.New.Mode
 	if modeUntouched && now != nil && now.Mode.Type() == want.Mode.Type() {
 		want.Mode = disk.Mode // the run didn't choose the mode, so a later chmod stands

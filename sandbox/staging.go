@@ -121,16 +121,3 @@ func linkConfirm(entry *stage.Entry) string {
 	}
 	return ""
 }
-
-// rewind makes a resolved path read as it was before a resumed run wrote it.
-// It is not a change, and it hides nothing from a commit: Base stays the disk.
-func (w *Workspace) rewind(rel string, before stage.State) error {
-	swap, err := w.top.draftAt(rel)
-	if err != nil {
-		return err
-	}
-	swap.New.State = before
-	swap.New.Rewound = true
-	swap.New.Created = false
-	return w.top.layer.Put(swap)
-}

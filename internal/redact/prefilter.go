@@ -41,7 +41,8 @@ func newPrefilter(expression string, keywords []string) *prefilter {
 		return &prefilter{}
 	}
 	s := requiredRun(re)
-	s.literal, s.needsKeyword = requiredLiteral(re), holdsOneOf(re, keywords)
+	s.literal = requiredLiteral(re)
+	s.needsKeyword = holdsOneOf(re, keywords)
 	return &s
 }
 
@@ -102,7 +103,9 @@ func (s *prefilter) widen(o prefilter) {
 	for c, in := range o.class {
 		s.class[c] = s.class[c] || in
 	}
-	s.length, s.before, s.after = min(s.length, o.length), s.before.or(o.before), s.after.or(o.after)
+	s.length = min(s.length, o.length)
+	s.before = s.before.or(o.before)
+	s.after = s.after.or(o.after)
 }
 
 func reachOf(re *syntax.Regexp) reach {

@@ -48,7 +48,8 @@ func (g *Gate) aliasAt(rel string, mode fs.FileMode) (found alias, ok bool) {
 	target, inside := g.relative(r.at)
 	found = alias{target: glob.Fold(target) + "/", secret: secretRule(rel, false), confirm: confirmReason(rel)}
 	if rel == ".github" {
-		found.target, found.confirm = found.target+"workflows/", confirmReason(".github/workflows")
+		found.target = found.target + "workflows/"
+		found.confirm = confirmReason(".github/workflows")
 	}
 	return found, inside && target != "." && found.secret+found.confirm != ""
 }

@@ -47,11 +47,13 @@ type Gate struct {
 // New makes a gate. It refuses a root that is itself Secret.
 func New(opts Options) (*Gate, error) {
 	g := &Gate{policy: opts.Policy, remote: opts.Remote, windows: runtime.GOOS == "windows"}
-	g.folds, g.folders = foldsCase(opts.Root), map[string]listing{}
+	g.folds = foldsCase(opts.Root)
+	g.folders = map[string]listing{}
 	g.aliases = sync.OnceValue(g.findAliases)
 	g.root = g.locate(opts.Root)
 	g.prefix = strings.TrimSuffix(g.root, string(filepath.Separator)) + string(filepath.Separator)
-	g.foldedRoot, g.home = foldedDir(g.root), foldedDir(g.locate(opts.Home))
+	g.foldedRoot = foldedDir(g.root)
+	g.home = foldedDir(g.locate(opts.Home))
 	if dir, err := os.UserHomeDir(); err == nil {
 		g.userHome = dir
 		if folded := foldedDir(g.locate(dir)); strings.HasPrefix(folded, g.foldedRoot) {

@@ -64,7 +64,9 @@ type resolver struct {
 
 func (r *resolver) walk(p string, followLast bool) error {
 	if volume := filepath.VolumeName(p); volume != "" || p != "" && os.IsPathSeparator(p[0]) {
-		r.at, r.typ, p = volume+string(filepath.Separator), Dir, p[len(volume):]
+		r.at = volume + string(filepath.Separator)
+		r.typ = Dir
+		p = p[len(volume):]
 	}
 	names := strings.FieldsFunc(p, func(c rune) bool { return c == '/' || c == filepath.Separator })
 	for i, name := range names {
@@ -83,7 +85,8 @@ func (r *resolver) step(name string, last, followLast bool) error {
 		if r.blocked != "" {
 			return syscall.ENOTDIR
 		}
-		r.at, r.typ = filepath.Join(r.at, name), Dir
+		r.at = filepath.Join(r.at, name)
+		r.typ = Dir
 		return nil
 	}
 	node, err := r.lookup(name, last)
@@ -91,7 +94,8 @@ func (r *resolver) step(name string, last, followLast bool) error {
 		return err
 	}
 	if node.Type != Link || last && !followLast {
-		r.at, r.typ = filepath.Join(r.at, node.Name), node.Type
+		r.at = filepath.Join(r.at, node.Name)
+		r.typ = node.Type
 		return nil
 	}
 	r.secret = cmp.Or(r.secret, secretName(glob.Fold(node.Name)))

@@ -45,7 +45,8 @@ func (c *config) read(file string, depth int) {
 			section, line, _ = strings.Cut(line[1:], "]")
 		}
 		key, value, hasValue := strings.Cut(line, "=")
-		key, value = strings.ToLower(strings.TrimSpace(key)), unquote(value)
+		key = strings.ToLower(strings.TrimSpace(key))
+		value = unquote(value)
 		switch setting := strings.ToLower(section) + "." + key; {
 		case setting == "core.excludesfile":
 			c.excludesFile = value

@@ -42,7 +42,8 @@ func Above(dir string) *Rules {
 	if top = filepath.ToSlash(top); !found || top == dir {
 		return start(dir, false)
 	}
-	rules, at := start(top, true), top
+	rules := start(top, true)
+	at := top
 	for name := range strings.SplitSeq(strings.TrimPrefix(dir[len(top):], "/"), "/") {
 		file := path.Join(at, ".gitignore")
 		if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() { // git follows no link here either

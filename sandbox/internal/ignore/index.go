@@ -12,15 +12,19 @@ func indexPaths(index []byte, hashSize int) []string {
 	if len(index) < headerSize || string(index[:4]) != "DIRC" {
 		return nil
 	}
-	version, count := binary.BigEndian.Uint32(index[4:]), binary.BigEndian.Uint32(index[8:])
+	version := binary.BigEndian.Uint32(index[4:])
+	count := binary.BigEndian.Uint32(index[8:])
 	var paths []string
-	rest, previous := index[headerSize:], ""
+	rest := index[headerSize:]
+	previous := ""
 	for range count {
 		name, size := indexEntry(rest, version, hashSize, previous)
 		if size == 0 || size > len(rest) {
 			break
 		}
-		paths, rest, previous = append(paths, name), rest[size:], name
+		paths = append(paths, name)
+		rest = rest[size:]
+		previous = name
 	}
 	return paths
 }
@@ -40,7 +44,8 @@ func indexEntry(data []byte, version uint32, hashSize int, previous string) (nam
 		if width == 0 || drop > len(previous) {
 			return "", 0
 		}
-		name, at = previous[:len(previous)-drop], at+width
+		name = previous[:len(previous)-drop]
+		at = at + width
 	}
 	length := bytes.IndexByte(data[at:], 0)
 	if length < 0 {

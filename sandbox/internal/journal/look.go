@@ -60,7 +60,8 @@ func (t *transaction) contentAt(f saved.File) (*saved.Content, fs.FileInfo, erro
 	case info.Mode()&fs.ModeSymlink != 0:
 		var target string
 		target, err = t.root.Readlink(string(f.Path))
-		found.Data, found.Mode = []byte(target), fs.ModeSymlink|fs.ModePerm
+		found.Data = []byte(target)
+		found.Mode = fs.ModeSymlink | fs.ModePerm
 	case info.Mode().IsRegular() && (fits(f.Old) || fits(f.New)):
 		found.Data, err = t.read(f.Path, info.Size())
 	default:
@@ -87,7 +88,8 @@ func (t *transaction) read(name saved.Path, size int64) ([]byte, error) {
 // caseTwins finds the two ends of each rename like Foo to foo. A disk that
 // ignores case shows the file under both, so only its listing can tell them apart.
 func caseTwins(files []saved.File) map[saved.Path]bool {
-	twins, gone := map[saved.Path]bool{}, map[string]saved.Path{}
+	twins := map[saved.Path]bool{}
+	gone := map[string]saved.Path{}
 	for _, f := range files {
 		if f.New == nil {
 			gone[strings.ToLower(string(f.Path))] = f.Path

@@ -50,7 +50,8 @@ func (t *transaction) tempPaths(pack *saved.Pack) (temps []string, folders map[s
 	for _, folder := range pack.Made {
 		made[folder.Path] = true
 	}
-	temps, folders = make([]string, len(pack.Files)), map[string]bool{}
+	temps = make([]string, len(pack.Files))
+	folders = map[string]bool{}
 	prefix := t.tempPrefix()
 	for i, f := range pack.Files {
 		if f.New == nil {

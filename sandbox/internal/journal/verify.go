@@ -97,7 +97,8 @@ func (t *transaction) planFolders() error {
 		modes[folder.Path] = folder.Mode
 	}
 	t.pack.Made = nil
-	gone, missing := t.deleted(), map[saved.Path]bool{}
+	gone := t.deleted()
+	missing := map[saved.Path]bool{}
 	for _, dir := range parents(t.pack.Files) {
 		missing[dir] = gone[dir] || missing[parent(dir)]
 		if !missing[dir] {
@@ -119,7 +120,8 @@ func (t *transaction) planFolders() error {
 
 // planRemovals completes Removed: the folders asked for that exist, and those that stand where a file goes.
 func (t *transaction) planRemovals() error {
-	wanted, gone := t.pack.Removed, t.deleted()
+	wanted := t.pack.Removed
+	gone := t.deleted()
 	t.pack.Removed = nil
 	for _, folder := range wanted {
 		if info, _ := t.lstat(folder.Path); info != nil && info.IsDir() {

@@ -83,7 +83,8 @@ func (p *Pattern) Sift(ctx context.Context, r io.Reader, whole *[]byte) (Verdict
 		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return No, err
 		}
-		data, last := block[:kept+n], err != nil
+		data := block[:kept+n]
+		last := err != nil
 		if first && text.IsBinary(data[:min(len(data), excerpt.HeadSize)]) {
 			return Binary, nil
 		}
@@ -160,7 +161,8 @@ func (p *Pattern) Lines(passage excerpt.Passage, most int) []Hit {
 		if len(hits) == most {
 			break
 		}
-		number, counted = number+strings.Count(passage.Text[counted:start], "\n"), start
+		number = number + strings.Count(passage.Text[counted:start], "\n")
+		counted = start
 		raw, _, _ := strings.Cut(passage.Text[start:], "\n")
 		line := passage.Slice(start, start+len(raw))
 		if len(line.Secrets) > 0 && !meets(line.Public(), p.needs) {
@@ -180,7 +182,8 @@ func (p *Pattern) lineStarts(content string) []int {
 	if len(p.needs) == 0 {
 		at := 0
 		for line := range strings.Lines(content) {
-			starts, at = append(starts, at), at+len(line)
+			starts = append(starts, at)
+			at = at + len(line)
 		}
 		return starts
 	}

@@ -111,7 +111,8 @@ func (w *walker) absolute(rel string) string {
 
 // rulesAbove gathers the ignore rules on the way down to Start.
 func (w *walker) rulesAbove() *ignore.Rules {
-	rules, at := ignore.Above(w.Dir), "."
+	rules := ignore.Above(w.Dir)
+	at := "."
 	if w.Start == "." {
 		return rules
 	}
@@ -141,7 +142,8 @@ func (w *walker) walk(f folder) error {
 		if err := w.ctx.Err(); err != nil {
 			return err
 		}
-		entry.Depth, entry.Ignored = f.depth+1, f.rules.Ignored(w.absolute(entry.Path), entry.Type == gate.Dir)
+		entry.Depth = f.depth + 1
+		entry.Ignored = f.rules.Ignored(w.absolute(entry.Path), entry.Type == gate.Dir)
 		enter, err := w.Visit(entry)
 		if err == nil && enter && entry.Type == gate.Dir {
 			err = w.enter(entry, f.rules)

@@ -107,15 +107,6 @@ func (s *sockets) listen(n *notification) error {
 	return unix.EINVAL
 }
 
-func descriptorPath(thread uint32, fd int) string { return fmt.Sprintf("/proc/%d/fd/%d", thread, fd) }
-
-func ownDescriptorPath(fd int) string { return fmt.Sprintf("/proc/self/fd/%d", fd) }
-
-func nameOf(descriptor string) string {
-	name, _ := os.Readlink(descriptor)
-	return name
-}
-
 // dropClosed closes the copies of sockets that the program has closed, which frees their ports.
 func (s *sockets) dropClosed() {
 	missing := maps.Clone(s.copies)

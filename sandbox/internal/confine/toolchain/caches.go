@@ -5,7 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/glob"
 )
 
 // cacheOf is a tool's folder among the user's caches, on Linux or on macOS.
@@ -72,4 +75,29 @@ func (f *finder) addPackages(dir string) bool {
 	above, _, found := strings.Cut(dir+"/", "/node_modules/")
 	packages := above + "/node_modules"
 	return found && !f.holdsPrivate(packages) && f.add(packages, false)
+}
+
+// addGo finds the module cache as the go command does, since a new HOME would lose it.
+func (f *finder) addGo() {
+	config := cmp.Or(f.Getenv("XDG_CONFIG_HOME"), filepath.Join(f.home, ".config"))
+	saved := settings(cmp.Or(f.Getenv("GOENV"), filepath.Join(config, "go", "env")))
+	if len(saved) == 0 {
+		saved = settings(filepath.Join(f.home, "Library", "Application Support", "go", "env"))
+	}
+	get := func(name string) string { return cmp.Or(f.Getenv(name), saved[name]) }
+	gopath, _, _ := strings.Cut(cmp.Or(get("GOPATH"), filepath.Join(f.home, "go")), string(filepath.ListSeparator))
+	f.add(filepath.Join(gopath, "bin"), false)
+	cache := cmp.Or(get("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod"))
+	if f.add(cache, false) || glob.Inside(cache, f.Workspace) {
+		f.Env["GOMODCACHE"] = cache
+	}
+}
+
+// addCargo links a CARGO_HOME that lies elsewhere into the command's home, where cargo can write its locks.
+func (f *finder) addCargo() {
+	for _, part := range []string{"bin", "registry", "git"} {
+		if dir := filepath.Join(f.Getenv("CARGO_HOME"), part); f.add(dir, false) {
+			f.HomeLinks = slices.Insert(f.HomeLinks, 0, Link{".cargo/" + part, dir})
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -118,22 +117,6 @@ func (f *finder) holdsPrivate(dir string) bool {
 	return glob.Inside(f.Workspace, dir) || f.home != "" && glob.Inside(f.home, dir)
 }
 
-// addInterpreter adds the Python that a virtual environment was made from. A cloned
-// repository can name any folder there, so it must really be a Python installation.
-func (f *finder) addInterpreter(venv string) {
-	found := f.resolver.resolve(filepath.Join(venv, "bin", "python"))
-	bin := filepath.Dir(found.real)
-	if len(found.links) == 0 || glob.Inside(bin, venv) {
-		bin = settings(filepath.Join(venv, "pyvenv.cfg"))["home"]
-	}
-	prefix := filepath.Dir(bin)
-	entries, _ := os.ReadDir(filepath.Join(prefix, "lib"))
-	isPython := slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return exists(filepath.Join(prefix, "lib", entry.Name(), "os.py")) })
-	if filepath.IsAbs(bin) && isPython && f.addTool(prefix) {
-		f.Links = append(f.Links, found.links...)
-	}
-}
-
 func (f *finder) addVariables() {
 	for _, name := range rootVariables {
 		dir := f.Getenv(name)
@@ -154,31 +137,6 @@ func (f *finder) addVariables() {
 	for _, name := range plainVariables {
 		if value := f.Getenv(name); value != "" {
 			f.Env[name] = value
-		}
-	}
-}
-
-// addGo finds the module cache as the go command does, since a new HOME would lose it.
-func (f *finder) addGo() {
-	config := cmp.Or(f.Getenv("XDG_CONFIG_HOME"), filepath.Join(f.home, ".config"))
-	saved := settings(cmp.Or(f.Getenv("GOENV"), filepath.Join(config, "go", "env")))
-	if len(saved) == 0 {
-		saved = settings(filepath.Join(f.home, "Library", "Application Support", "go", "env"))
-	}
-	get := func(name string) string { return cmp.Or(f.Getenv(name), saved[name]) }
-	gopath, _, _ := strings.Cut(cmp.Or(get("GOPATH"), filepath.Join(f.home, "go")), string(filepath.ListSeparator))
-	f.add(filepath.Join(gopath, "bin"), false)
-	cache := cmp.Or(get("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod"))
-	if f.add(cache, false) || glob.Inside(cache, f.Workspace) {
-		f.Env["GOMODCACHE"] = cache
-	}
-}
-
-// addCargo links a CARGO_HOME that lies elsewhere into the command's home, where cargo can write its locks.
-func (f *finder) addCargo() {
-	for _, part := range []string{"bin", "registry", "git"} {
-		if dir := filepath.Join(f.Getenv("CARGO_HOME"), part); f.add(dir, false) {
-			f.HomeLinks = slices.Insert(f.HomeLinks, 0, Link{".cargo/" + part, dir})
 		}
 	}
 }

@@ -99,3 +99,19 @@ func (f *finder) findEditable(env string) {
 		}
 	}
 }
+
+// addInterpreter adds the Python that a virtual environment was made from. A cloned
+// repository can name any folder there, so it must really be a Python installation.
+func (f *finder) addInterpreter(venv string) {
+	found := f.resolver.resolve(filepath.Join(venv, "bin", "python"))
+	bin := filepath.Dir(found.real)
+	if len(found.links) == 0 || glob.Inside(bin, venv) {
+		bin = settings(filepath.Join(venv, "pyvenv.cfg"))["home"]
+	}
+	prefix := filepath.Dir(bin)
+	entries, _ := os.ReadDir(filepath.Join(prefix, "lib"))
+	isPython := slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return exists(filepath.Join(prefix, "lib", entry.Name(), "os.py")) })
+	if filepath.IsAbs(bin) && isPython && f.addTool(prefix) {
+		f.Links = append(f.Links, found.links...)
+	}
+}
