@@ -80,7 +80,7 @@ func (w *Workspace) nothingUnwritten(run string, state saved.State, part Part) e
 
 // matching gives the files that the patterns name, and both halves of a move if they name one.
 func (w *Workspace) matching(files []saved.File, patterns []string, run string) ([]saved.File, error) {
-	if len(patterns) == 0 {
+	if len(patterns) == 0 || len(files) == 0 {
 		return files, nil
 	}
 	matches, err := w.pathMatcher(patterns)

@@ -50,6 +50,18 @@ func TestAnAbsolutePathIsExcludedFromAnApply(t *testing.T) {
 	assert.Equal(t, []string{"b", "sub/a"}, w.View().Changed())
 }
 
+func TestAPathPicksNothingFromARunThatHadNothingLeftToWrite(t *testing.T) {
+	p := newProject(t, map[string]string{"a": "one\n"})
+	p.propose("r", "a", "two\n")
+	p.put("a", "two\n", 0o644)
+	require.Empty(t, p.restage("apply", "r", false))
+
+	plan, written, err := p.run("diff").SavedPlan("r", Part{Paths: []string{"a"}})
+	require.NoError(t, err)
+	assert.True(t, written)
+	assert.Empty(t, plan.Changes)
+}
+
 func TestApplyInParts(t *testing.T) {
 	p := newProject(t, nil)
 	p.propose("r", "a", "a\n", "b", "b\n")
