@@ -15,7 +15,7 @@ func (a *app) applyCommand() *cobra.Command {
 		Short: "Write the changes that a run saved",
 		Long: `Shows a run's saved changes and writes them if you approve. No provider is called.
 RUN is an id or the start of one. Without it, the latest dry, declined or proposing run in
-this workspace: work that was rejected, failed or skipped needs its RUN.`,
+this workspace: work that was rejected, failed, skipped or replaced by a resume needs its RUN.`,
 		Example: "  b3ubot apply\n  b3ubot apply --path 'src/api/**' --yes\n  b3ubot apply RUN --failed",
 	})
 	addPath(command.Flags(), options, "write only the files that match `GLOB`; the rest stay saved (repeatable)")

@@ -9,10 +9,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
-	"github.com/b3ubot/b3ubot/internal/shell"
 	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/pal"
 	"github.com/b3ubot/b3ubot/sandbox"
@@ -79,21 +77,7 @@ func (w *work) diff(context.Context, pal.ToolCall) (pal.Entry, error) {
 }
 
 func (w *work) runCheck(ctx context.Context, _ pal.ToolCall) (pal.Entry, error) {
-	argv, err := shell.Argv([]shell.Piece{{Text: w.check, IsCommand: true}})
-	if err != nil {
-		return pal.Entry{}, err
-	}
-	result, err := w.workspace.Run(ctx, w.workspace.View(), sandbox.Command{Argv: argv})
-	if err != nil {
-		result.ExitCode = -1
-	}
-	w.session.Door().Add(egress.Facts{Commands: []egress.Command{{
-		Argv:         argv,
-		ExitCode:     result.ExitCode,
-		Hidden:       result.Hidden,
-		Revealed:     result.Revealed,
-		OpenLoopback: result.OpenLoopback,
-	}}})
+	result, err := w.session.Run(ctx, w.workspace.View(), sandbox.Command{Argv: []string{"sh", "-c", w.check}})
 	if err != nil {
 		return pal.Entry{}, err
 	}

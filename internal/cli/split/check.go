@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/b3ubot/b3ubot/egress"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/diff"
 	"github.com/b3ubot/b3ubot/internal/text"
@@ -78,18 +77,7 @@ func (j *job) check(ctx context.Context, part *Part) (sandbox.CommandResult, err
 		return sandbox.CommandResult{}, err
 	}
 	command := sandbox.Command{Argv: []string{"sh", "-c", j.Check}, Key: fmt.Sprint("part ", part.Number)}
-	result, err := workspace.Run(ctx, view, command)
-	if err != nil {
-		result.ExitCode = -1
-	}
-	j.session.Door().Add(egress.Facts{Commands: []egress.Command{{
-		Argv:         command.Argv,
-		ExitCode:     result.ExitCode,
-		Hidden:       result.Hidden,
-		Revealed:     result.Revealed,
-		OpenLoopback: result.OpenLoopback,
-	}}})
-	return result, err
+	return j.session.Run(ctx, view, command)
 }
 
 func (j *job) othersReversed(part *Part) []sandbox.Change {
