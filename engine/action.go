@@ -10,6 +10,7 @@ import (
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/engine/internal/values"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 	"github.com/b3ubot/b3ubot/internal/shape"
 )
 
@@ -106,7 +107,7 @@ func (a Action) declaration() *syntax.Action {
 
 func onJSON(vet func(json.RawMessage) error) func(any) error {
 	return func(value any) error {
-		data, err := exprs.JSON(value)
+		data, err := jsonx.Marshal(value)
 		if err != nil {
 			return err
 		}
@@ -196,7 +197,7 @@ func (a Action) target(args reflect.Value, name string) reflect.Value {
 
 func assign(target reflect.Value, value any) error {
 	if kindOf(target.Type()) == values.Data {
-		data, err := exprs.JSON(value)
+		data, err := jsonx.Marshal(value)
 		if err != nil {
 			return err
 		}

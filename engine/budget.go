@@ -13,17 +13,24 @@ import (
 // defaultMaxCalls applies unless the person allows more.
 const defaultMaxCalls = 1000
 
-// ledger is what a run has spent.
+// ledger keeps a run within its budgets.
 type ledger struct {
-	mu       sync.Mutex
-	calls    int
-	reused   int
-	tokens   pal.Usage // less their cost
-	cost     float64
+	mu sync.Mutex
+	spending
 	reserved float64 // the estimated cost of calls under way
 	noUsage  bool    // some reply came without token counts
 	noCost   bool    // or without a cost
 }
+
+// spending is what a run has used so far.
+type spending struct {
+	calls  int
+	reused int
+	usage  pal.Usage // less its cost
+	cost   float64
+}
+
+func (s spending) tokens() int { return s.usage.InputTokens + s.usage.OutputTokens }
 
 // limits are the budgets in force, each with how to raise it.
 type limits struct {
@@ -117,8 +124,8 @@ func (s *ledger) settle(estimate float64, usage *pal.Usage, answered bool) {
 		s.noCost = s.noCost || answered
 		return
 	}
-	s.tokens = s.tokens.Plus(*usage)
-	s.tokens.CostUSD = nil
+	s.usage = s.usage.Plus(*usage)
+	s.usage.CostUSD = nil
 	if usage.CostUSD == nil {
 		s.noCost = true
 		return
@@ -132,6 +139,12 @@ func (s *ledger) reuse() {
 	s.reused++
 }
 
+func (s *ledger) spent() spending {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.spending
+}
+
 // total is nil if some reply came without token counts: unknown is not zero.
 func (s *ledger) total() *pal.Usage {
 	s.mu.Lock()
@@ -139,8 +152,8 @@ func (s *ledger) total() *pal.Usage {
 	if s.noUsage {
 		return nil
 	}
-	usage := new(s.tokens)
-	if !s.noCost && usage.InputTokens+usage.OutputTokens > 0 {
+	usage := new(s.usage)
+	if !s.noCost && s.tokens() > 0 {
 		usage.CostUSD = new(s.cost)
 	}
 	return usage

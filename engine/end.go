@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"github.com/b3ubot/b3ubot/egress"
@@ -95,7 +94,7 @@ func (s *Session) closeRecord(result Result, err error) error {
 	s.recordChanges(result.Written)
 	s.recordChanges(result.Saved)
 	if s.review.byPattern { // noted last, so that no note of the recipe's can replace it
-		s.door.Add(egress.Facts{Notes: map[string]json.RawMessage{"approval": json.RawMessage(`"by pattern"`)}})
+		s.note("approval", "by pattern")
 	}
 	end := egress.End{Outcome: string(result.Outcome), FailedItems: len(result.Failed), UntriedItems: result.Untried}
 	if err != nil {

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/b3ubot/b3ubot/egress"
-	"github.com/b3ubot/b3ubot/engine/internal/exprs"
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/engine/internal/values"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 	"github.com/b3ubot/b3ubot/internal/shell"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
@@ -120,9 +120,6 @@ func resolveInputs(ctx context.Context, view *sandbox.View, recipe *syntax.Recip
 	return inputs, nil
 }
 
-// resolvedEarlier is the value of an input as an earlier run resolved it: a glob must not find new files.
-type resolvedEarlier struct{ value any }
-
 func resolveInput(ctx context.Context, view *sandbox.View, input *syntax.Input, value any) (any, error) {
 	switch value := value.(type) {
 	case resolvedEarlier:
@@ -137,23 +134,6 @@ func resolveInput(ctx context.Context, view *sandbox.View, input *syntax.Input, 
 		}
 	}
 	return value, nil
-}
-
-// addInputs adds the inputs of a resumed run that weren't given anew. If that run
-// stopped before its recipe started, their folders and globs are still to be expanded.
-func (h history) addInputs(given fields, recipe *syntax.Recipe) {
-	for _, input := range recipe.Inputs {
-		data, known := h.inputs[input.Name]
-		if _, anew := given[input.Name]; anew || !known {
-			continue
-		}
-		value := exprs.FromJSON(data)
-		if typed, mistake := input.Coerce(value); mistake == nil && h.startedAt == "" {
-			given[input.Name] = typed
-		} else {
-			given[input.Name] = resolvedEarlier{value}
-		}
-	}
 }
 
 // redactInputs replaces the secrets in typed text, since that is where they enter a run.
@@ -189,7 +169,7 @@ func encoded(data fields) map[string]json.RawMessage {
 			value = earlier.value
 		}
 		var err error
-		if out[name], err = exprs.JSON(value); err != nil { // only NaN and infinity, which JSON lacks
+		if out[name], err = jsonx.Marshal(value); err != nil { // only NaN and infinity, which JSON lacks
 			out[name] = json.RawMessage("null")
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/b3ubot/b3ubot/engine/internal/exprs"
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
 
@@ -174,6 +174,6 @@ func resultJSON(result fields) json.RawMessage {
 	if result == nil {
 		return nil
 	}
-	data, _ := exprs.JSON(result) // one with NaN in it counts as having no result
+	data, _ := jsonx.Marshal(result) // one with NaN in it counts as having no result
 	return data
 }

@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/b3ubot/b3ubot/engine/internal/exprs"
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/internal/fault"
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 )
 
 // Source is a recipe's text and where it came from.
@@ -95,7 +95,7 @@ func inputsOf(tree *syntax.Recipe) []Input {
 	for i, input := range tree.Inputs {
 		inputs[i] = Input{Name: input.Name, Type: input.Type, Description: input.Description, Choices: input.Choices}
 		if !input.Required {
-			inputs[i].Default, _ = exprs.JSON(input.Default) // a coerced value always encodes
+			inputs[i].Default, _ = jsonx.Marshal(input.Default) // a coerced value always encodes
 		}
 	}
 	return inputs

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/b3ubot/b3ubot/egress"
+	"github.com/b3ubot/b3ubot/engine/internal/exprs"
+	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/sandbox"
@@ -64,6 +66,26 @@ func (h *history) read(trail *egress.Trail, id string, family []*egress.Record) 
 	h.continues = record.Settings.Continues
 	h.startedAt = record.Settings.StartedAt
 	return nil
+}
+
+// resolvedEarlier is the value of an input as an earlier run resolved it: a glob must not find new files.
+type resolvedEarlier struct{ value any }
+
+// addInputs adds the inputs of a resumed run that weren't given anew. If that run
+// stopped before its recipe started, their folders and globs are still to be expanded.
+func (h history) addInputs(given fields, recipe *syntax.Recipe) {
+	for _, input := range recipe.Inputs {
+		data, known := h.inputs[input.Name]
+		if _, anew := given[input.Name]; anew || !known {
+			continue
+		}
+		value := exprs.FromJSON(data)
+		if typed, mistake := input.Coerce(value); mistake == nil && h.startedAt == "" {
+			given[input.Name] = typed
+		} else {
+			given[input.Name] = resolvedEarlier{value}
+		}
+	}
 }
 
 // dropDeleted takes the files that were deleted since the resumed run out of

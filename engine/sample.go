@@ -43,12 +43,9 @@ func sampleOf(record *egress.Record) (state sampleState) {
 
 // sampling is a sample under way.
 type sampling struct {
-	state   sampleState
-	total   int
-	calls   int // the ledger's figures at its start
-	reused  int
-	tokens  int
-	costUSD float64
+	state  sampleState
+	total  int
+	before spending
 }
 
 // takeSample cuts the loop down to its sample, if it has one, and makes the run a dry run.
@@ -64,13 +61,12 @@ func (l *loop) takeSample(ctx context.Context) error {
 		return fault.New(fault.Usage, "a sample can't be taken inside an each").WithHint("move sample to the outermost each").AsFatal()
 	}
 	state := sampleState{Size: size, Passed: r.isPastSample(size)}
-	r.noteSample(state)
+	r.note(sampleNote, state)
 	if state.Passed {
 		return nil
 	}
 	r.options.DryRun = true
-	l.sampling = &sampling{state: state, total: len(l.items)}
-	l.sampling.calls, l.sampling.reused, l.sampling.tokens, l.sampling.costUSD = r.ledger.spent()
+	l.sampling = &sampling{state: state, total: len(l.items), before: r.ledger.spent()}
 	return l.keepOnly(spread(size, len(l.items)))
 }
 
@@ -82,11 +78,6 @@ func (r *run) isPastSample(size int) bool {
 	}
 	tuned := len(r.options.Inputs) > 0 || r.options.Endpoint.Model != r.earlier.model
 	return earlier.Passed || earlier.Result != nil && !tuned
-}
-
-func (r *run) noteSample(state sampleState) {
-	note, _ := json.Marshal(state) // it holds only finite numbers
-	r.record(egress.Facts{Notes: map[string]json.RawMessage{sampleNote: note}})
 }
 
 // spread picks the middle of each of size equal stretches of a list.
@@ -104,31 +95,30 @@ func (l *loop) finishSample(width int) {
 	r, s := l.frame.run, l.sampling
 	sample := &Sample{Items: len(l.items), Total: s.total}
 	ran := 0 // an item that was taken from an earlier run shows no rate
+	var busy time.Duration
 	for _, end := range l.ends {
+		busy += end.took
 		if end.ran && !end.carried {
 			ran++
 		}
 	}
 	scale := float64(s.total) / float64(max(1, ran))
-	calls, reused, tokens, cost := r.ledger.spent()
-	sample.Calls = int(math.Round(float64(calls-s.calls+reused-s.reused) * scale))
+	now := r.ledger.spent()
+	sent := now.calls - s.before.calls
+	sample.Calls = int(math.Round(float64(sent+now.reused-s.before.reused) * scale))
 	// A reused answer cost nothing and took no time, so only those that were sent show the rate.
-	if sent := calls - s.calls; sent > 0 {
+	if sent > 0 {
 		scale = float64(sample.Calls) / float64(sent)
-	}
-	var busy time.Duration
-	for _, end := range l.ends {
-		busy += end.took
 	}
 	sample.Seconds = busy.Seconds() * scale / float64(max(1, min(width, s.total)))
 	if usage := r.ledger.total(); usage != nil {
-		sample.Tokens = int(float64(tokens-s.tokens) * scale)
+		sample.Tokens = int(float64(now.tokens()-s.before.tokens()) * scale)
 		if usage.CostUSD != nil {
-			sample.CostUSD = new((cost - s.costUSD) * scale)
+			sample.CostUSD = new((now.cost - s.before.cost) * scale)
 		}
 	}
 	s.state.Result = sample
-	r.noteSample(s.state)
+	r.note(sampleNote, s.state)
 	r.result.Sample = sample
 }
 
@@ -144,10 +134,4 @@ func (s Sample) String() string {
 	took := max(time.Second, time.Duration(s.Seconds*float64(time.Second)).Round(time.Second))
 	return fmt.Sprintf("sampled %d of %s; the whole is projected to take about %s, with %s %s",
 		s.Items, amount.Count(s.Total, "item"), took, amount.Count(s.Calls, "call"), cost)
-}
-
-func (s *ledger) spent() (calls, reused, tokens int, costUSD float64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.calls, s.reused, s.tokens.InputTokens + s.tokens.OutputTokens, s.cost
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 	"github.com/b3ubot/b3ubot/internal/shape"
 )
 
@@ -151,17 +152,6 @@ func FromJSON(data []byte) any {
 	return ValueOf(v)
 }
 
-// JSON encodes plain data on one line, leaving <, > and & as they are.
-func JSON(v any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		return nil, err
-	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), nil
-}
-
 // ToText is a value as it reads inside text. Lists and maps become JSON.
 func ToText(v any) (string, error) {
 	switch v := v.(type) {
@@ -170,7 +160,7 @@ func ToText(v any) (string, error) {
 	case float64:
 		return strconv.FormatFloat(v, 'f', -1, 64), nil
 	}
-	data, err := JSON(v)
+	data, err := jsonx.Marshal(v)
 	return string(data), err
 }
 

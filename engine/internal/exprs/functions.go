@@ -12,6 +12,8 @@ import (
 
 	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/conf"
+
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 )
 
 // withheld are expr's functions that depend on the clock or the machine.
@@ -72,7 +74,7 @@ func indentedJSON(argument any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := JSON(plain)
+	data, err := jsonx.Marshal(plain)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/b3ubot/b3ubot/internal/jsonx"
 )
 
 // expr's own budget leaves out many functions that make a new value, so a loop
@@ -54,7 +56,7 @@ func uniq(args ...any) (any, error) {
 	seen := map[string]bool{}
 	kept := []any{}
 	for _, item := range list {
-		key, err := JSON(item)
+		key, err := jsonx.Marshal(item)
 		if err != nil {
 			return nil, err
 		}
