@@ -74,6 +74,11 @@ func (w *Workspace) readAll(rel string, size int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return readWhole(file, rel, size)
+}
+
+// readWhole reads up to the limit for a whole file. size is only a guess.
+func readWhole(file io.Reader, rel string, size int64) ([]byte, error) {
 	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	if _, err := buf.ReadFrom(io.LimitReader(file, maxWhole+1)); err != nil {
 		return nil, gate.Unreadable(rel, err)

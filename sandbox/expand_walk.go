@@ -45,7 +45,7 @@ func (x *expansion) addTree(ctx context.Context, pattern string, base gate.Targe
 	var files, links gathered[gate.Target]
 	t := &walkSpec{wants: func(entry walk.Entry) bool {
 		rel := beneath(base.Path, entry.Path)
-		return !x.excluded(path.Join(base.Typed, rel)) && (filter == "" || globWants(filter, rel, entry.Type == gate.Dir))
+		return !x.excluded(path.Join(base.Typed, rel)) && (filter == "" || glob.Reaches(filter, rel, entry.Type == gate.Dir))
 	}}
 	t.visit = func(entry walk.Entry) error {
 		if file, ok := x.textFile(t, entry); ok {
@@ -86,10 +86,6 @@ func beneath(dir, rel string) string {
 		return rel
 	}
 	return rel[len(dir)+1:]
-}
-
-func globWants(filter, rel string, isDir bool) bool {
-	return glob.Covers(filter, rel) || isDir && glob.MayHold(filter, rel)
 }
 
 // textFile resolves an entry of a walk, if it is a text file or a link to one.

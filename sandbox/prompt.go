@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -97,12 +96,9 @@ func (w *Workspace) readOutside(dir, name string) (File, error) {
 		return File{}, gate.Unreadable(shown, err)
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxWhole+1))
+	data, err := readWhole(file, shown, 0)
 	if err != nil {
-		return File{}, gate.Unreadable(shown, err)
-	}
-	if len(data) > maxWhole {
-		return File{}, tooLarge(shown)
+		return File{}, err
 	}
 	doc, err := w.loadDocument(&stage.Entry{Path: shown, State: stage.State{Exists: true, Data: data}, Encoding: w.opts.Encoding})
 	if err != nil {

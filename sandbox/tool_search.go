@@ -115,7 +115,7 @@ func globFilter(dir, filter string) (func(walk.Entry) bool, error) {
 	filter = glob.AnyDepth(filter)
 	return func(entry walk.Entry) bool {
 		mayHold := entry.Type == gate.Dir && !negated
-		return negated != (globWants(filter, beneath(dir, entry.Path), mayHold) || globWants(filter, entry.Path, mayHold))
+		return negated != (glob.Reaches(filter, beneath(dir, entry.Path), mayHold) || glob.Reaches(filter, entry.Path, mayHold))
 	}, err
 }
 

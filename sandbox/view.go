@@ -94,7 +94,8 @@ func (v *View) Writable(path string) (resolved string, err error) {
 
 // pass is the one gate, as this view sees the workspace.
 func (v *View) pass(path string, req gate.Request) (gate.Target, error) {
-	req.Rights, req.Overlay = v.rights, v.stagedNode
+	req.Rights = v.rights
+	req.Overlay = v.stagedNode
 	target, err := v.w.gate.Pass(path, req)
 	if err != nil {
 		return gate.Target{}, err
@@ -149,7 +150,8 @@ func (v *View) staged() []stage.Entry {
 		change := *entry
 		if change.From != "" {
 			source := v.layer.Get(change.From)
-			if source == nil || source.Exists || !source.Base.Exists || change.Base.Exists || claimed[change.From] {
+			sourceGoes := source != nil && source.Base.Exists && !source.Exists
+			if !sourceGoes || change.Base.Exists || claimed[change.From] {
 				change.From = ""
 			}
 			claimed[change.From] = true
@@ -168,7 +170,9 @@ func (v *View) clearStaged(written []string) {
 	}
 	for _, entry := range v.overlay() {
 		key := v.w.gate.Key(entry.Path)
-		if _, unwritten := v.w.seen.Load(key); entry.Created && entry.Exists && (!unwritten || entry.Equal(entry.Base)) {
+		_, unwritten := v.w.seen.Load(key)
+		onDisk := !unwritten || entry.Equal(entry.Base)
+		if entry.Created && entry.Exists && onDisk {
 			v.w.created.Store(key, true)
 		}
 	}

@@ -34,7 +34,7 @@ func Check(glob string) error {
 	return fault.New(fault.Usage, "%q is not a valid glob", glob).WithHint("close each [ and {, or put a backslash before it")
 }
 
-// Clean gives a glob in the form that [Covers] and [MayHold] take.
+// Clean gives a glob in the form that [Covers] and [Reaches] take.
 func Clean(glob string) string { return strings.TrimPrefix(path.Clean(norm.NFC.String(glob)), "/") }
 
 // AnyDepth is as [Clean], but lets a glob without a folder match at any depth.
@@ -90,8 +90,13 @@ func spelledOut(glob, rel string) string {
 
 var escaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
-// MayHold reports whether a glob could match something beneath a folder. It errs towards yes.
-func MayHold(glob, dir string) bool {
+// Reaches reports whether a glob covers rel or, if that is a folder, could match something beneath it.
+func Reaches(glob, rel string, isDir bool) bool {
+	return Covers(glob, rel) || isDir && mayHold(glob, rel)
+}
+
+// mayHold errs towards yes.
+func mayHold(glob, dir string) bool {
 	dir = norm.NFC.String(dir)
 	if dir == "." || strings.HasPrefix(glob, dir+"/") {
 		return true

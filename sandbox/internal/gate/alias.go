@@ -69,11 +69,13 @@ func gitDirOf(file string) string {
 // aliased gives the classes that rel has by being a link's target.
 func (g *Gate) aliased(rel string) (secret, confirm string) {
 	for _, a := range g.aliases() {
-		if strings.HasPrefix(glob.Fold(rel)+"/", a.target) {
-			if secret, confirm = a.secret, a.confirm; secret != "" {
-				break
-			}
+		if !strings.HasPrefix(glob.Fold(rel)+"/", a.target) {
+			continue
 		}
+		if a.secret != "" {
+			return a.secret, a.confirm
+		}
+		confirm = a.confirm
 	}
-	return secret, confirm
+	return "", confirm
 }

@@ -121,9 +121,10 @@ func (g *Gate) Pass(typed string, req Request) (Target, error) {
 		return Target{}, secret(clean, rule)
 	}
 	if !filepath.IsLocal(clean) && clean != "." {
-		if t.Typed = resolved; !inside {
+		if !inside {
 			return Target{}, outside(typed, g.root, r.at, r.typ, walkErr)
 		}
+		t.Typed = resolved
 	}
 	if t.Confirm, err = g.applyRules(t.Typed, t.Typed, t.Type == Dir, req); err != nil {
 		return Target{}, err

@@ -99,7 +99,8 @@ func (r *resolver) step(name string, last, followLast bool) error {
 		return nil
 	}
 	r.secret = cmp.Or(r.secret, secretName(glob.Fold(node.Name)))
-	if r.links++; r.links > maxLinks {
+	r.links++
+	if r.links > maxLinks {
 		return errLoop
 	}
 	return r.walk(node.Link, true)

@@ -72,7 +72,7 @@ func allows(globs []string, rel string, isDir bool) bool {
 	allowed := isDir && rel == "."
 	for _, pattern := range globs {
 		if excluded, negated := strings.CutPrefix(pattern, "!"); !negated {
-			allowed = allowed || glob.Covers(pattern, rel) || isDir && glob.MayHold(pattern, rel)
+			allowed = allowed || glob.Reaches(pattern, rel, isDir)
 		} else if glob.Covers(glob.Fold(excluded), glob.Fold(rel)) {
 			return false
 		}

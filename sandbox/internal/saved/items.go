@@ -2,7 +2,6 @@ package saved
 
 import (
 	"encoding/json"
-	"os"
 	"slices"
 	"sync"
 )
@@ -55,24 +54,6 @@ func (h *History) Items(ids ...string) (map[string][]PassedItem, error) {
 		}
 	}
 	return tried, nil
-}
-
-// readHeader loads a pack without its contents.
-func readHeader(path string) (*Pack, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(path, err)
-	}
-	defer file.Close()
-	var pack Pack
-	err = json.NewDecoder(file).Decode(&pack)
-	if pack.Version > version {
-		return nil, newer(path, pack.Version)
-	}
-	if err != nil || pack.Version != version || !pack.editsFit() {
-		return nil, unreadable(path, ErrDamaged)
-	}
-	return &pack, nil
 }
 
 func (p *Pack) editsFit() bool {

@@ -1,7 +1,7 @@
 // Package saved keeps file contents for apply, undo, resume and crash recovery.
 //
 //	store := saved.Open(home, root)
-//	err := store.Propose(run, files)
+//	err := store.Keep(saved.Proposal, run, &saved.Pack{Files: files})
 //	history, err := store.History()
 //	pack, _, err := history.Net(run)
 //
@@ -32,6 +32,8 @@ const version = 1
 
 // ErrDamaged means that a pack is cut short or doesn't match its hashes.
 var ErrDamaged = errors.New("it is incomplete or damaged")
+
+var errNewer = errors.New("a newer b3ubot")
 
 // Pack is a set of changes to one workspace. On disk it is a line of JSON, then
 // each file's old and new content.
@@ -182,7 +184,12 @@ func (p *Pack) contents() []*Content {
 }
 
 // Read loads a pack and checks every content against its hash.
-func Read(path string) (*Pack, error) {
+func Read(path string) (*Pack, error) { return read(path, true) }
+
+// readHeader loads a pack without its contents.
+func readHeader(path string) (*Pack, error) { return read(path, false) }
+
+func read(path string, withContents bool) (*Pack, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, unreadable(path, err)
@@ -196,10 +203,14 @@ func Read(path string) (*Pack, error) {
 	var pack Pack
 	err = json.Unmarshal(header, &pack) // a newer layout may not fit, but its version is still read
 	if pack.Version > version {
-		return nil, newer(path, pack.Version)
+		return nil, fault.New(fault.Usage, "%s was written by %w (format %d)", path, errNewer, pack.Version).
+			WithHint("upgrade b3ubot to use it; the file is left as it is")
 	}
-	if err != nil || pack.Version != version {
+	if err != nil || pack.Version != version || !pack.editsFit() {
 		return nil, unreadable(path, ErrDamaged)
+	}
+	if !withContents {
+		return &pack, nil
 	}
 	info, err := file.Stat()
 	if err == nil {
@@ -209,24 +220,6 @@ func Read(path string) (*Pack, error) {
 		return nil, unreadable(path, err)
 	}
 	return &pack, nil
-}
-
-func newer(path string, found int) error {
-	return fault.New(fault.Usage, "%s was written by a newer b3ubot (format %d)", path, found).
-		WithHint("upgrade b3ubot to use it; the file is left as it is")
-}
-
-// checkVersion refuses the pack at path if it is of a newer version. It reads only the file's first line.
-func checkVersion(path string) error {
-	var head struct{ Version int }
-	if file, err := os.Open(path); err == nil {
-		defer file.Close()
-		_ = json.NewDecoder(file).Decode(&head) // a damaged pack is of no version
-	}
-	if head.Version > version {
-		return newer(path, head.Version)
-	}
-	return nil
 }
 
 // Workspace gives the root that the pack at path is for, or "". It reads only the file's start.
@@ -250,7 +243,8 @@ func Workspace(path string) string {
 // fill reads the contents one at a time, so that a large pack is never in memory whole.
 func (p *Pack) fill(body io.Reader, left int64) error {
 	for _, c := range p.contents() {
-		if left -= int64(c.Size); c.Size < 0 || left < 0 {
+		left -= int64(c.Size)
+		if c.Size < 0 || left < 0 {
 			return ErrDamaged
 		}
 		data := make([]byte, c.Size)

@@ -42,7 +42,7 @@ func runsToKeep(dir string, all []Label, before time.Time) (runs map[string]bool
 		if runs[l.Run] {
 			continue
 		}
-		if err := checkVersion(filepath.Join(dir, l.Name())); err != nil {
+		if _, err := readHeader(filepath.Join(dir, l.Name())); errors.Is(err, errNewer) {
 			runs[l.Run] = true
 			refusal = err
 		}
