@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/b3ubot/b3ubot/internal/cli"
+	_ "github.com/b3ubot/b3ubot/internal/cli/bigstack"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }
