@@ -31,6 +31,9 @@ type rule struct {
 
 	compile sync.Once
 	re      *regexp.Regexp
+
+	compileLoose sync.Once
+	loose        *regexp.Regexp // see mayMatch
 }
 
 func (r *rule) expression() string {
@@ -51,10 +54,24 @@ func (r *rule) find(path, text string, hits []int, global *allowlist) []Finding 
 	}
 	var found []Finding
 	for _, w := range r.prefilter.windows(text, hits) {
+		if !r.mayMatch(text[w.start:w.end]) {
+			continue
+		}
 		r.compile.Do(func() { r.re = regexp.MustCompile(r.expression()) })
 		found = append(found, r.findBetween(path, text, w.start, w.end, global)...)
 	}
 	return found
+}
+
+// mayMatch is a quick test of a long window. Go's regexp skips ahead to the literal that an
+// expression opens with, but not if \b stands before it. Without the \b it can only match more.
+func (r *rule) mayMatch(window string) bool {
+	const long = 4 << 10
+	if len(window) < long || !strings.HasPrefix(r.source, `\b`) {
+		return true
+	}
+	r.compileLoose.Do(func() { r.loose = regexp.MustCompile(strings.TrimPrefix(r.expression(), `\b`)) })
+	return r.loose.MatchString(window)
 }
 
 func (r *rule) findBetween(path, text string, from, to int, global *allowlist) []Finding {

@@ -59,3 +59,12 @@ func TestEveryRunWithinReachOfAKeywordIsFound(t *testing.T) {
 		require.Equal(t, want, slices.Collect(filter.runs(string(text), hits)), "%q at %v", text, hits)
 	}
 }
+
+func TestALongTextIsJudgedAsAShortOne(t *testing.T) {
+	command := "curl -u deploy:" + random(1, 20) + " https://example.com\n"
+	for _, padding := range []string{"", strings.Repeat("Use curl for this.\n", 1000)} {
+		padding += strings.Repeat("\n", 20) // beyond the reach of the last curl
+		require.Len(t, defaultRules().find("", padding+command), 1)
+		require.Empty(t, defaultRules().find("", padding+"lib"+command))
+	}
+}
