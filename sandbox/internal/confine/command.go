@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/b3ubot/b3ubot/internal/stopwatch"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/jail"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/mirror"
@@ -25,8 +27,8 @@ type command struct {
 	scratch *scratchDir
 	tools   *toolchain.Set
 	cache   string
-	turns   semaphore // nil if it needn't wait
-	self    bool      // it is the self-check's probe
+	turns   *semaphore.Weighted
+	self    bool // it is the self-check's probe
 }
 
 func (c *command) run(ctx context.Context) (Result, error) {
@@ -64,14 +66,13 @@ func (c *command) run(ctx context.Context) (Result, error) {
 
 // awaitTurn is a [jail.Turn]. The step's time runs only from then on.
 func (c *command) awaitTurn(ctx context.Context) (done func(), err error) {
-	leave, err := c.turns.take(ctx)
-	if err != nil {
+	if err := c.turns.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	stop := stopwatch.Working(ctx)
 	return func() {
 		stop()
-		leave()
+		c.turns.Release(1)
 	}, nil
 }
 

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/stopwatch"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/jail"
@@ -28,28 +30,13 @@ type Runner struct {
 	copied     atomic.Bool // no overlay can be had
 	passedOver []string    // why each stronger kind failed its self-check
 
-	turns    semaphore // for running programs
-	overlays semaphore // for commands that have a scratch folder with an overlay
-	copies   semaphore // or with a copy
+	turns    *semaphore.Weighted // for running programs
+	overlays *semaphore.Weighted // for commands that have a scratch folder with an overlay
+	copies   *semaphore.Weighted // or with a copy
 
 	mu    sync.Mutex
 	idle  []*scratchDir
 	tools *toolchain.Set
-}
-
-// semaphore holds one value for each place that is taken. A nil one has no limit.
-type semaphore chan struct{}
-
-func (s semaphore) take(ctx context.Context) (leave func(), err error) {
-	if s == nil {
-		return func() {}, nil
-	}
-	select {
-	case s <- struct{}{}:
-		return func() { <-s }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 // Open picks the best confinement that passes a self-check, and clears what killed runs left behind.
@@ -58,8 +45,8 @@ func Open(ctx context.Context, opts Options) (*Runner, error) {
 		return nil, fault.New(fault.Refused, "can't run commands when the workspace is the whole file system").
 			WithHint("name a project's folder with --workspace").AsFatal()
 	}
-	cores := runtime.GOMAXPROCS(0)
-	r := &Runner{opts: opts, turns: make(semaphore, cores), overlays: make(semaphore, 2*cores), copies: make(semaphore, cores)}
+	cores := int64(runtime.GOMAXPROCS(0))
+	r := &Runner{opts: opts, turns: semaphore.NewWeighted(cores), overlays: semaphore.NewWeighted(2 * cores), copies: semaphore.NewWeighted(cores)}
 	for _, dir := range scratchFolders(opts) {
 		sweep(dir)
 	}
@@ -104,11 +91,10 @@ func (r *Runner) Run(ctx context.Context, job Job) (Result, error) {
 	if r.Overlays() && job.Tree.OtherOwner == "" {
 		queue = r.overlays
 	}
-	leave, err := queue.take(ctx)
-	if err != nil {
+	if err := queue.Acquire(ctx, 1); err != nil {
 		return Result{}, err
 	}
-	defer leave()
+	defer queue.Release(1)
 	if other := job.Tree.OtherOwner; other != "" && r.Overlays() {
 		r.useCopies(fmt.Sprintf("%s belongs to another user or group; chown -R the workspace to spare that", filepath.Join(job.Tree.Root, other)))
 	}

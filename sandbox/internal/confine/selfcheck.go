@@ -66,7 +66,7 @@ func (r *Runner) selfCheck(ctx context.Context, system *toolchain.Set, scratch s
 		return err
 	}
 	defer s.close()
-	c := &command{opts: r.opts, kind: r.kind, copied: copied, scratch: s, tools: system, cache: s.path(tempFolder), self: true}
+	c := &command{opts: r.opts, kind: r.kind, copied: copied, scratch: s, tools: system, cache: s.path(tempFolder), turns: r.turns, self: true}
 	probe := jail.Probe{Shown: "shown", Folder: "folder", Hidden: "hidden", Outside: s.path("outside")}
 	if c.Tree, err = makeProbeFiles(ctx, s.path("workspace"), probe); err != nil {
 		return err
