@@ -51,7 +51,7 @@ type Input struct {
 func Load(source Source, options LoadOptions) (*Recipe, error) {
 	usable := withoutYielding(options.Actions)
 	actions := make(map[string]Action, len(usable))
-	declared := make([]*syntax.Action, len(usable))
+	declared := make([]syntax.Offer, len(usable))
 	taken := syntax.ReservedNames()
 	for i, action := range usable {
 		if slices.Contains(taken, action.Name()) {
@@ -59,7 +59,7 @@ func Load(source Source, options LoadOptions) (*Recipe, error) {
 		}
 		taken = append(taken, action.Name())
 		actions[action.Name()] = action
-		declared[i] = action.declaration()
+		declared[i] = syntax.Offer{Name: action.Name(), Declare: action.declaration}
 	}
 	tree, err := syntax.Load(syntax.Source(source), declared, finder(options.Use))
 	if err != nil {

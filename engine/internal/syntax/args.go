@@ -14,7 +14,7 @@ func (l *loader) argNames(word string) []string {
 		return Keys(UseWords)
 	}
 	var names []string
-	if action := l.actions[word]; action != nil {
+	if action := l.action(word); action != nil {
 		for _, arg := range action.Args {
 			names = append(names, arg.Name)
 		}

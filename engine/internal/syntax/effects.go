@@ -40,7 +40,7 @@ func (l *loader) namedEffects(node *yamlx.Node) Effect {
 	if strings.Contains(node.Text, "${{") {
 		return Reads | Stages
 	}
-	if action := l.actions[node.Text]; action != nil {
+	if action := l.action(node.Text); action != nil {
 		effects |= action.Effects
 		for _, arg := range action.Args {
 			effects |= arg.Effects

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/yamlx"
@@ -15,11 +16,17 @@ const maxDepth = 16
 // Finder gives the recipe that a use step in caller names.
 type Finder func(caller Source, ref string) (Source, error)
 
+// Offer is an action that a recipe may use. Most go unused, and declaring them all would slow every start.
+type Offer struct {
+	Name    string
+	Declare func() *Action
+}
+
 // Load reads and checks a recipe and all that it uses. The error is a [fault.List].
-func Load(source Source, actions []*Action, find Finder) (*Recipe, error) {
-	l := &loader{actions: map[string]*Action{}, find: find, loaded: map[string]*Recipe{}}
+func Load(source Source, actions []Offer, find Finder) (*Recipe, error) {
+	l := &loader{actions: map[string]func() *Action{}, find: find, loaded: map[string]*Recipe{}}
 	for _, action := range actions {
-		l.actions[action.Name] = action
+		l.actions[action.Name] = sync.OnceValue(action.Declare)
 		l.words = append(l.words, action.Name)
 	}
 	l.words = append(l.words, "steps", "use")
@@ -32,13 +39,21 @@ func Load(source Source, actions []*Action, find Finder) (*Recipe, error) {
 }
 
 type loader struct {
-	actions  map[string]*Action
+	actions  map[string]func() *Action
 	words    []string // that can be a step's action
 	find     Finder
 	loaded   map[string]*Recipe
 	open     []Source // being loaded, outermost first
 	mistakes fault.List
 	warnings fault.List
+}
+
+// action gives nil for a word that names none.
+func (l *loader) action(word string) *Action {
+	if declare := l.actions[word]; declare != nil {
+		return declare()
+	}
+	return nil
 }
 
 func (l *loader) fail(pos fault.Position, format string, args ...any) *fault.Error {

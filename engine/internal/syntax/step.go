@@ -99,7 +99,7 @@ func (l *loader) body(step *Step, node, value *yamlx.Node) {
 	case "use":
 		l.useStep(step, value)
 	default:
-		step.Action = l.actions[step.Word]
+		step.Action = l.action(step.Word)
 		step.Args = l.args(step, value)
 		step.Effects = l.actionEffects(step)
 		step.Body = step.Action.Result
