@@ -67,7 +67,6 @@ func (a *app) preload(root *cobra.Command, args []string) {
 	if err != nil || flags == nil {
 		return
 	}
-	go warmUp()
 	p := &a.preloaded
 	if command.Name() == "ask" {
 		if p.found, p.err = catalog.Builtin("ask"); p.err == nil {

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"github.com/zricethezav/gitleaks/v8/config"
 	"github.com/zricethezav/gitleaks/v8/detect"
 )
 
@@ -100,7 +99,7 @@ func BenchmarkFirstUse(b *testing.B) {
 	for name, text := range map[string]string{"plain": text, "token": fmt.Sprintf("%s\ntoken = %q\n", text, token(1))} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				loadRules(config.DefaultConfig).find(file.path, text)
+				newRuleSet().find(file.path, text)
 			}
 		})
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/zricethezav/gitleaks/v8/config"
 )
 
-var update = flag.Bool("update", false, "write gitleaks.toml anew")
+var update = flag.Bool("update", false, "write gitleaks.toml or summaries.go anew")
 
 func TestEmbeddedRulesAreGitleaks(t *testing.T) {
 	const module = "github.com/zricethezav/gitleaks/v8"

@@ -112,7 +112,7 @@ func TestFindsWhatGitleaksFinds(t *testing.T) {
 func TestRulesLoadAsGitleaksLoadsThem(t *testing.T) {
 	detector, err := detect.NewDetectorDefaultConfig()
 	require.NoError(t, err)
-	set := loadRules(config.DefaultConfig)
+	set := newRuleSet()
 	sameList := func(want *config.Allowlist, got *allowlist) {
 		got.load()
 		require.Len(t, got.regexes.sources, len(want.Regexes))
@@ -137,6 +137,6 @@ func TestRulesLoadAsGitleaksLoadsThem(t *testing.T) {
 
 func TestUnknownRuleKeysAreNotIgnored(t *testing.T) {
 	for _, table := range []string{"skipReport = true", "[[rules.required]]\nid = 'a'"} {
-		require.Panics(t, (&rule{table: table}).load)
+		require.Panics(t, func() { new(rule).parse(table) })
 	}
 }

@@ -164,3 +164,11 @@ func isInsideBase64(text string, f Finding) bool {
 func isBase64(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '+' || c == '/'
 }
+
+func containsOneOf(text string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func every[T any](items []T, passes func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !passes(item) })
+}

@@ -16,41 +16,46 @@ import (
 //go:embed gitleaks.toml
 var gitleaksRules string
 
+// ruleHeading opens each rule's table, whose first key is its id.
+const ruleHeading = "\n[[rules]]\n"
+
 // defaultRules are gitleaks' own. Its loader compiles every expression, which
 // takes longer than a whole run, and even parsing all of its TOML would show. So
-// the text is cut into its tables, and only the keywords are read until a rule is needed.
-var defaultRules = sync.OnceValue(func() *ruleSet { return loadRules(gitleaksRules) })
+// a scan starts from the rules' summaries, and reads a rule's table only if it may match.
+var defaultRules = sync.OnceValue(newRuleSet)
 
-func loadRules(source string) *ruleSet {
-	tables := strings.Split(source, "\n[[rules]]\n")
-	set := &ruleSet{rules: make([]rule, len(tables)-1)}
-	_, set.global.table, _ = strings.Cut(tables[0], "\n[allowlist]\n")
-	var parser unstable.Parser
-	for i, table := range tables[1:] {
-		r := &set.rules[i]
-		r.table = table
-		if at := strings.Index(table, "\nkeywords = ["); at >= 0 {
-			parser.Reset([]byte(table[at : at+strings.IndexByte(table[at:], ']')+1]))
-			if parser.NextExpression() {
-				r.keywords = stringsOf(parser.Expression().Value())
-			}
-		}
+func newRuleSet() *ruleSet {
+	set := &ruleSet{rules: make([]rule, len(summaries))}
+	for i := range summaries {
+		set.rules[i].summary = &summaries[i]
 	}
+	head, _, _ := strings.Cut(gitleaksRules, ruleHeading)
+	_, set.global.table, _ = strings.Cut(head, "\n[allowlist]\n")
 	set.index()
 	return set
 }
 
-// load reads the rest of the rule, and cuts out its allowlists.
 func (r *rule) load() {
-	r.loaded.Do(func() {
-		tables := strings.Split(r.table, "\n[[rules.allowlists]]\n")
-		mustParse(tables[0], r.assign)
-		for _, table := range tables[1:] {
-			r.allowlists = append(r.allowlists, &allowlist{table: table})
-		}
-		r.prefilter = newPrefilter(r.expression(), r.keywords)
-		r.prefilter.skipsWords = strings.Contains(r.table, "regexes = [\n    '''"+onlyWords+"''',")
-	})
+	r.loaded.Do(func() { r.parse(tableOf(r.id)) })
+}
+
+// tableOf gives the TOML that follows a rule's id. A rule that went missing must not pass for one that finds nothing.
+func tableOf(id string) string {
+	_, rest, found := strings.Cut(gitleaksRules, ruleHeading+`id = "`+id+"\"\n")
+	if !found {
+		panic(fmt.Sprintf("gitleaks' rules have none named %q", id))
+	}
+	table, _, _ := strings.Cut(rest, ruleHeading)
+	return table
+}
+
+// parse reads a rule's table, and cuts out its allowlists.
+func (r *rule) parse(table string) {
+	tables := strings.Split(table, "\n[[rules.allowlists]]\n")
+	mustParse(tables[0], r.assign)
+	for _, table := range tables[1:] {
+		r.allowlists = append(r.allowlists, &allowlist{table: table})
+	}
 }
 
 func (a *allowlist) load() {
@@ -80,13 +85,11 @@ func mustParse(table string, assign func(key string, value *unstable.Node) bool)
 func (r *rule) assign(key string, value *unstable.Node) bool {
 	var err error
 	switch key {
-	case "id":
-		r.id = string(value.Data)
 	case "regex":
 		r.source = string(value.Data)
 	case "path":
 		r.path.sources = []string{string(value.Data)}
-	case "keywords": // read by loadRules
+	case "keywords": // in the summary
 	case "entropy":
 		r.entropy, err = strconv.ParseFloat(string(value.Data), 64)
 	case "secretGroup":

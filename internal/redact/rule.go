@@ -15,19 +15,23 @@ const (
 	namePrefixLen = 50
 )
 
-// rule is one of gitleaks' rules. It is loaded when one of its keywords is first
-// seen, and compiled when some text first could match.
+// summary is what tells whether a text could match a rule. It is generated; see [summaries].
+type summary struct {
+	id        string
+	keywords  []string
+	prefilter prefilter
+}
+
+// rule is one of gitleaks' rules. It is loaded and compiled when some text first could match.
 type rule struct {
-	table    string // its TOML
-	keywords []string
+	*summary
 
 	loaded     sync.Once
-	id, source string
+	source     string
 	path       expressions
 	entropy    float64
 	group      int
 	allowlists []*allowlist
-	prefilter  *prefilter
 
 	compile sync.Once
 	re      *regexp.Regexp
@@ -48,12 +52,16 @@ type match struct {
 }
 
 func (r *rule) find(path, text string, hits []int, global *allowlist) []Finding {
+	windows := r.prefilter.windows(text, hits)
+	if len(windows) == 0 {
+		return nil
+	}
 	r.load()
 	if len(r.path.sources) > 0 && (path == "" || !r.path.match(path)) {
 		return nil
 	}
 	var found []Finding
-	for _, w := range r.prefilter.windows(text, hits) {
+	for _, w := range windows {
 		if !r.mayMatch(text[w.start:w.end]) {
 			continue
 		}

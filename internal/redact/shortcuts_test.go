@@ -38,7 +38,7 @@ func TestEveryRunWithinReachOfAKeywordIsFound(t *testing.T) {
 	longRun := regexp.MustCompile(`a{4,}`)
 	for range 5000 {
 		filter := prefilter{length: 4, needsKeyword: true}
-		filter.class['a'] = true
+		filter.class.add('a')
 		filter.before.bytes = random.IntN(8)
 		filter.after.bytes = random.IntN(8)
 		var text []byte

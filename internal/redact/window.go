@@ -43,7 +43,7 @@ func (s *prefilter) runs(text string, hits []int) iter.Seq[window] {
 		searched := 0 // no run that starts before it is left
 		for _, near := range s.surroundings(text, hits) {
 			from := max(searched, near.start)
-			for from > searched && s.class[text[from]] && s.class[text[from-1]] {
+			for from > searched && s.class.has(text[from]) && s.class.has(text[from-1]) {
 				from--
 			}
 			for run, ok := s.nextRun(text, from, near.end); ok; run, ok = s.nextRun(text, run.end, near.end) {
@@ -74,7 +74,7 @@ func (s *prefilter) surroundings(text string, hits []int) []window {
 func (s *prefilter) nextRun(text string, from, to int) (run window, found bool) {
 	for start := from; start < to && start+s.length <= len(text); {
 		i := start + s.length - 1
-		for i >= start && s.class[text[i]] {
+		for i >= start && s.class.has(text[i]) {
 			i--
 		}
 		if i >= start {
@@ -82,7 +82,7 @@ func (s *prefilter) nextRun(text string, from, to int) (run window, found bool) 
 			continue
 		}
 		end := start + s.length
-		for end < len(text) && s.class[text[end]] {
+		for end < len(text) && s.class.has(text[end]) {
 			end++
 		}
 		return window{start, end}, true
@@ -90,7 +90,7 @@ func (s *prefilter) nextRun(text string, from, to int) (run window, found bool) 
 	return window{}, false
 }
 
-// isWords is onlyWords.
+// isWords matches what ^[a-zA-Z_.-]+$ does.
 func isWords(run string) bool {
 	for i := range len(run) {
 		if c := run[i]; !isNameByte(c) || '0' <= c && c <= '9' {

@@ -39,14 +39,6 @@ func holdsOneOf(re *syntax.Regexp, keywords []string) bool {
 	return false
 }
 
-func every[T any](items []T, passes func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !passes(item) })
-}
-
-func containsOneOf(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
 // spellOut lists, in lower case, all that re matches; or gives nil if that is more than a few words.
 func spellOut(re *syntax.Regexp) []string {
 	const most = 64
