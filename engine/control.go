@@ -37,6 +37,7 @@ func (f frame) steps(ctx context.Context, steps []*syntax.Step) (frame, error) {
 		if step.ID != "" {
 			f.results.byID[step.ID] = orEmpty(result, step.Result)
 		}
+		f.results.release(step.Releases)
 	}
 	return f, err
 }

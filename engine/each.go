@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/b3ubot/b3ubot/engine/internal/exprs"
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/fault"
@@ -167,7 +169,10 @@ func (l *loop) collect(ctx context.Context, i int) error {
 	}
 	end.unchanged = end.result != nil && changes.Empty()
 	if l.logged && !end.carried {
-		l.frame.run.items.pass(passedItem{name: l.labels[i], key: end.key, result: end.result, changes: changes})
+		l.frame.run.items.pass(passedItem{name: l.labels[i], key: end.key, result: resultJSON(end.result), changes: changes})
+	}
+	if !end.unchanged && !l.listsItems() {
+		end.result = nil
 	}
 	return nil
 }
@@ -205,16 +210,25 @@ func (l *loop) withItemName(i int, err error) error {
 	return cause
 }
 
+// listsItems is false if nothing reads the items of the loop's result.
+func (l *loop) listsItems() bool {
+	return !slices.Contains(l.step.Releases, exprs.ResultField{Step: l.step.ID, Field: "items"})
+}
+
 func (l *loop) result() fields {
 	if l.step.ID == "" {
 		return nil
 	}
-	items := make([]any, len(l.ends))
+	items := []any{}
 	failed := []any{}
 	unchanged := []any{}
 	for i, end := range l.ends {
+		if end.result == nil && !l.listsItems() {
+			continue
+		}
 		entry := orEmpty(end.result, l.step.Body)
-		entry["item"], items[i] = l.items[i], entry
+		entry["item"] = l.items[i]
+		items = append(items, entry)
 		if end.err != nil {
 			failed = append(failed, entry)
 		}
@@ -224,7 +238,7 @@ func (l *loop) result() fields {
 	}
 	var err error
 	if len(failed) > 0 {
-		err = fault.New(fault.Failed, "%d of %s failed", len(failed), amount.Count(len(items), "item"))
+		err = fault.New(fault.Failed, "%d of %s failed", len(failed), amount.Count(len(l.ends), "item"))
 	}
 	return withEnding(fields{"items": items, "failed": failed, "unchanged": unchanged}, l.step.Result, err)
 }

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"maps"
 	"sync"
 
+	"github.com/b3ubot/b3ubot/engine/internal/exprs"
 	"github.com/b3ubot/b3ubot/engine/internal/syntax"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
@@ -39,6 +41,14 @@ type names struct {
 type results struct {
 	byID  map[string]any
 	outer *results
+}
+
+func (r *results) release(unread []exprs.ResultField) {
+	for _, field := range unread {
+		rest := maps.Clone(r.byID[field.Step].(fields)) // a later result may hold this one whole
+		delete(rest, field.Field)
+		r.byID[field.Step] = rest
+	}
 }
 
 func (f frame) with(name string, value any) frame {

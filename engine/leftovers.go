@@ -25,7 +25,7 @@ type failure struct {
 // passedItem is an item of an outermost each that passed.
 type passedItem struct {
 	name, key string
-	result    fields
+	result    json.RawMessage
 	changes   sandbox.Delta
 }
 
@@ -144,7 +144,7 @@ func (r *run) saveItems(cause error) error {
 		if failed[passed.name] {
 			continue
 		}
-		item := sandbox.Item{Name: passed.name, Key: passed.key, Result: resultJSON(passed.result)}
+		item := sandbox.Item{Name: passed.name, Key: passed.key, Result: passed.result}
 		if !skipped[passed.name] { // what the person said no to isn't offered again
 			item.Changes = passed.changes
 		}

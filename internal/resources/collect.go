@@ -23,7 +23,7 @@ func tuneCollector() {
 func retuneAfterCollection(current int) {
 	runtime.AddCleanup(new(*byte), func(current int) {
 		const leastGarbage, leastPercent, step = 48 << 20, 10, 5
-		garbage := max(leastGarbage, metric("/gc/scan/heap:bytes")/2)
+		garbage := max(leastGarbage, metric("/gc/scan/heap:bytes"))
 		percent := int(garbage * 100 / max(garbage, metric("/gc/heap/live:bytes")))
 		percent = max(leastPercent, percent/step*step)
 		if percent != current {

@@ -69,7 +69,7 @@ func CheckMemory() error {
 		return nil
 	}
 	return fault.New(fault.Failed, "the run would pass its limit of %s of memory", humanize.IBytes(limit().bytes)).
-		WithHint("keep less: an each with an id keeps every item's result. Or split the work over several runs, or %s", limit().remedy).
+		WithHint("keep less: an each whose items are read later keeps every item's result. Or split the work over several runs, or %s", limit().remedy).
 		AsFatal()
 }
 

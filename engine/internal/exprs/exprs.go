@@ -26,7 +26,13 @@ import (
 type Scope struct {
 	Names map[string]*Type // all but "steps"
 	Steps *Type
+
+	// OnRead, if set, hears of each part of the steps' results that an expression may read.
+	OnRead func(ResultField)
 }
+
+// ResultField is a field of a step's result. An empty Field stands for all of them, and an empty Step for all steps.
+type ResultField struct{ Step, Field string }
 
 // Env gives the values of the names in a [Scope].
 type Env interface {

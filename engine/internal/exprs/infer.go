@@ -113,6 +113,7 @@ func (in *inference) name(n *ast.IdentifierNode) *Type {
 	}
 	if n.Value == "steps" {
 		in.expr.uses.allSteps = true
+		in.reads(ResultField{})
 		return in.scope.Steps.With(nil) // a copy: the scope's own grows with later steps
 	}
 	if t, ok := in.scope.Names[n.Value]; ok {
@@ -137,11 +138,40 @@ func (in *inference) hintForName(name string) string {
 	return cmp.Or(nameHints[name], hint)
 }
 
+// stepID gives the ID of a node that reads "steps.ID", or nil.
+func (in *inference) stepID(node ast.Node) *ast.StringNode {
+	member, ok := node.(*ast.MemberNode)
+	if !ok {
+		return nil
+	}
+	root, ok := member.Node.(*ast.IdentifierNode)
+	if !ok || root.Value != "steps" || in.local("steps") != nil {
+		return nil
+	}
+	id, _ := member.Property.(*ast.StringNode)
+	return id
+}
+
+// result is the type of a step's result, of which one field is read, or with "" any.
+func (in *inference) result(id *ast.StringNode, field string) *Type {
+	in.expr.uses.steps = append(in.expr.uses.steps, id.Value)
+	in.reads(ResultField{Step: id.Value, Field: field})
+	return in.field(in.scope.Steps, id)
+}
+
+func (in *inference) reads(part ResultField) {
+	if in.scope.OnRead != nil {
+		in.scope.OnRead(part)
+	}
+}
+
 func (in *inference) member(n *ast.MemberNode) *Type {
+	if id := in.stepID(n); id != nil {
+		return in.result(id, "")
+	}
 	key, named := n.Property.(*ast.StringNode)
-	if root, ok := n.Node.(*ast.IdentifierNode); ok && named && root.Value == "steps" && in.local("steps") == nil {
-		in.expr.uses.steps = append(in.expr.uses.steps, key.Value)
-		return in.field(in.scope.Steps, key)
+	if id := in.stepID(n.Node); id != nil && named {
+		return in.field(in.result(id, key.Value), key)
 	}
 	owner := in.of(n.Node)
 	if named {

@@ -42,8 +42,14 @@ func (l *loader) recipe(source Source, root *yamlx.Node) *Recipe {
 	recipe.Effects = effectsOf(recipe.Steps)
 	recipe.depth = depthOf(recipe.Steps)
 	c := newChecker(l, recipe.Inputs)
-	c.steps(recipe.Steps)
+	reads := &lastReads{byField: map[exprs.ResultField]int{}}
+	c.scope.OnRead = reads.note
+	for _, step := range recipe.Steps {
+		c.steps([]*Step{step})
+		reads.current++
+	}
 	l.outputs(recipe, c, root.Get("outputs"))
+	reads.mark(recipe.Steps)
 	return recipe
 }
 

@@ -83,6 +83,8 @@ type Step struct {
 	Body    *exprs.Type // the result of running it once
 	Result  *exprs.Type // as Body, but for a step with each
 
+	Releases []exprs.ResultField // of its own result and earlier ones: those that nothing after it reads
+
 	item  *exprs.Type // one entry of an each's result
 	idPos fault.Position
 }
