@@ -117,6 +117,9 @@ func TestHonestChangesRaiseNoDoubt(t *testing.T) {
 		"a continued line":       {"Makefile", "all:\n\tcc\n", "SRC = a \\\n  b\nall: x \\\n  y\n\tcc\n"},
 		"an entity in HTML":      {"a.html", "<p>\n</p>\n", "<p>\nA &amp; B\n</p>\n"},
 		"a newline in a string":  {"a.py", "pass\n", `print("a\nb\n")` + "\n"},
+		"a formatter's work":     {"a.c", strings.Repeat("if (a) {\n\tb();\n}\n", 6), strings.Repeat("if (a)\n{\n  b();\n}\n", 6)},
+		"one sample's tabs":      {"a.md", "A:\n\n\tone\n\nB:\n\n\ttwo\n", "A:\n\n    one\n\nB:\n\n\ttwo\n"},
+		"one more entity":        {"a.md", "a &lt;b&gt;\nc <d>\n", "a &lt;b&gt;\nc &lt;d&gt;\n"},
 		"a table of numbers":     {"a.txt", "x\n", "1\tone\n2\ttwo\n"},
 	} {
 		b := newBench(t, files{c.path: c.old})
@@ -130,9 +133,6 @@ func TestAnAttemptThatStagesNothingGoesBack(t *testing.T) {
 	for reason, replies := range map[string][]pal.Response{
 		"code for test_a.py": {say("Create `test_a.py`:\n", fenced("import a\n\nassert a.one()\n"))},
 		"code for lib/b.py":  {say("### lib/b.py\n", fenced("import a\n\nassert a.one()\n"))},
-		"an old and a new":   {say("<search>\nx < 2\n</search>\n<replace>\nx <= 2\n</replace>")},
-		"not as a block":     {say(`{"edits": [{"file": "a.py", "search": "x < 2", "replace": "x <= 2"}]}`)},
-		"for a.py in JSON":   {say(fmt.Sprintf(`{"a.py": %q}`, changed))},
 		"apply_patch failed": {use(`apply_patch {"input": "x"}`), say("Done.")},
 		"write_file failed":  {use(`write_file {"path": "a.py"}`), say("Done.")},
 		"edit_file failed":   {use(`edit_file {"path": "a.py", "old_string": "y < 9", "new_string": "x <= 2"}`), say("Done.")},
@@ -143,6 +143,44 @@ func TestAnAttemptThatStagesNothingGoesBack(t *testing.T) {
 		assert.Equal(t, files{"a.py": changed}, b.staged(), reason)
 		assert.Contains(t, strings.Join(b.statuses, "\n"), reason)
 	}
+}
+
+func TestAnEditThatCannotBeReadIsNeverNoChange(t *testing.T) {
+	old := functions(10)
+	for _, c := range []struct{ reason, text string }{
+		{"shell command", "Run this:\n" + fenced("sed -i 's/return 4/return 44/' a.py\n")},
+		{"shell command", fenced("cat > a.py <<'EOF'\n" + old + "x = 1\nEOF\n")},
+		{"shell command", "Done:\n" + fenced("echo 'x = 1' >> a.py\n")},
+		{"shell command", "It is unused.\n" + fenced("git rm a.py\n")},
+		{"unified format", "14c14\n<     return 4\n---\n>     return 44\n"},
+		{"unified format", "Here:\n" + fenced("14a15,16\n> x = 1\n> y = 2\n")},
+		{"unified format", "***************\n*** 14 ****\n!     return 4\n--- 14 ----\n!     return 44\n"},
+		{"an old and a new", "<search>\nreturn 4\n</search>\n<replace>\nreturn 44\n</replace>"},
+		{"an old and a new", `{"edits": [{"file": "a.py", "search": "return  4", "replace": "return 44"}]}`},
+		{"for a.py in JSON", fmt.Sprintf(`{"a.py": %q}`, old+"x = 1\n")},
+		{"leaves out or moves", "Now it reads:\n" + fenced("def f3():\n    return 3\n\ndef f5():\n    return 5\n")},
+	} {
+		b := newBench(t, files{"a.py": old})
+		b.fails(fault.Failed, c.reason, editing("a.py"), say(c.text))
+		assert.Equal(t, []string{c.text}, b.remarks, "the person sees the reply")
+	}
+}
+
+func TestALossThatTheChangeAccountsForRaisesNoDoubt(t *testing.T) {
+	const helper = "def legacy_mode():\n    enabled = probe()\n    return enabled\n"
+	body := functions(10)
+	for name, c := range map[string]struct{ old, new string }{
+		"a helper goes with its last use": {"legacy_mode()\n" + body + helper, body},
+		"the end moves up, reworded":      {body + helper, "def legacy_mode(): return probe(enabled, enabled)\n" + body},
+		"repeated lines still close it":   {body + strings.Repeat("tick()\n", 6), body + strings.Repeat("tick()\n", 3)},
+	} {
+		b := newBench(t, files{"a.py": c.old})
+		b.succeeds(editing("a.py"), say(fenced(c.new)))
+		assert.Equal(t, files{"a.py": c.new}, b.staged(), name)
+		assert.Len(t, b.requests, 1, name)
+	}
+	renamed := "new_mode()\n" + body[:len(functions(4))]
+	newBench(t, files{"a.py": "legacy_mode()\n" + body + helper}).doubts("loses its end", editing("a.py"), say(fenced(renamed)))
 }
 
 func TestAnAnswerWithAnExampleTakesOneCall(t *testing.T) {

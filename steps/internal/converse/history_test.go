@@ -33,21 +33,11 @@ type realChange struct {
 // realChanges picks up to most changes from a repository's history, the same ones every time.
 // It leaves out what a reply can't say, or a model isn't shown: changes to line endings, and bytes that aren't UTF-8.
 func realChanges(t *testing.T, repository string, most int) (changes []realChange) {
-	log, err := exec.Command("git", "-C", repository, "-c", "core.quotePath=false", "log", "--raw", "--no-abbrev", "--no-merges", "--no-renames", "--diff-filter=M", "--format=").Output()
-	require.NoError(t, err, repository)
-	entries := slices.Collect(strings.Lines(string(log)))
+	entries := slices.Collect(strings.Lines(gitLog(t, repository, "")))
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
 	blob := openBlobs(t, repository)
 	for _, entry := range entries {
-		meta, name, _ := strings.Cut(strings.TrimSpace(entry), "\t")
-		fields := strings.Fields(meta)
-		language := languages[path.Ext(name)] + languages[path.Base(name)]
-		if len(fields) != 5 || !strings.HasPrefix(fields[0], ":100") || language == "" {
-			continue
-		}
-		c := realChange{origin: repository + " " + fields[3][:8] + " " + name, path: "src/" + path.Base(name), language: language}
-		c.before, c.after = blob(fields[2]), blob(fields[3])
-		if c.canBeSaid() {
+		if c, ok := readChange(repository, entry, blob); ok {
 			changes = append(changes, c)
 		}
 		if len(changes) == most {
@@ -55,6 +45,26 @@ func realChanges(t *testing.T, repository string, most int) (changes []realChang
 		}
 	}
 	return changes
+}
+
+// gitLog lists each commit in format, and then the files that it modified.
+func gitLog(t *testing.T, repository, format string) string {
+	log, err := exec.Command("git", "-C", repository, "-c", "core.quotePath=false", "log", "--raw", "--no-abbrev", "--no-merges", "--no-renames", "--diff-filter=M", "--format="+format).Output()
+	require.NoError(t, err, repository)
+	return string(log)
+}
+
+// readChange takes one file's line of the log.
+func readChange(repository, entry string, blob func(id string) string) (realChange, bool) {
+	meta, name, _ := strings.Cut(strings.TrimSpace(entry), "\t")
+	fields := strings.Fields(meta)
+	language := languages[path.Ext(name)] + languages[path.Base(name)]
+	if len(fields) != 5 || !strings.HasPrefix(fields[0], ":100") || language == "" {
+		return realChange{}, false
+	}
+	c := realChange{origin: repository + " " + fields[3][:8] + " " + name, path: "src/" + path.Base(name), language: language}
+	c.before, c.after = blob(fields[2]), blob(fields[3])
+	return c, c.canBeSaid()
 }
 
 func (c realChange) canBeSaid() bool {

@@ -31,11 +31,14 @@ const (
 	refused    outcome = "refused"
 	wrong      outcome = "written wrongly"
 	silent     outcome = "no change"
+	flagged    outcome = "staged with a warning" // only of an answer
 )
 
 type tally map[outcome]int
 
-func (t tally) total() int { return t[atOnce] + t[askedAgain] + t[refused] + t[wrong] + t[silent] }
+func (t tally) total() int {
+	return t[atOnce] + t[askedAgain] + t[refused] + t[wrong] + t[silent] + t[flagged]
+}
 
 func (t tally) String() string {
 	return fmt.Sprintf("%6d %8d %12d %8d %6d %7d", t.total(), t[atOnce], t[askedAgain], t[refused], t[wrong], t[silent])
@@ -55,15 +58,21 @@ func (m *measurement) add(result outcome, keys ...string) {
 	}
 }
 
-// TestRepliesOnRealHistory replays real commits' changes as a model's replies. An honest
-// reply is repeated when it goes back; a slip is followed by the right reply.
-func TestRepliesOnRealHistory(t *testing.T) {
-	repositories := filepath.SplitList(os.Getenv("B3UBOT_TEST_REPOS"))
+// measuredRepositories also gives how many changes to take from each.
+func measuredRepositories(t *testing.T) (repositories []string, most int) {
+	repositories = filepath.SplitList(os.Getenv("B3UBOT_TEST_REPOS"))
 	if len(repositories) == 0 {
 		t.Skip("set B3UBOT_TEST_REPOS to git repositories, separated as in PATH; B3UBOT_TEST_CHANGES (200) is how many changes each gives")
 	}
 	most, err := strconv.Atoi(cmp.Or(os.Getenv("B3UBOT_TEST_CHANGES"), "200"))
 	require.NoError(t, err)
+	return repositories, most
+}
+
+// TestRepliesOnRealHistory replays real commits' changes as a model's replies. An honest
+// reply is repeated when it goes back; a slip is followed by the right reply.
+func TestRepliesOnRealHistory(t *testing.T) {
+	repositories, most := measuredRepositories(t)
 	m := &measurement{tallies: map[string]tally{}}
 	for _, repository := range repositories {
 		for _, change := range realChanges(t, repository, most) {
@@ -84,7 +93,8 @@ func TestRepliesOnRealHistory(t *testing.T) {
 	assert.GreaterOrEqual(t, slipped[atOnce]*100, slipped.total()*40, "under 40% of slips needed no second call")
 }
 
-func (m *measurement) replayAll(t *testing.T, c realChange) {
+// newMeasuredBench holds the file before its change.
+func newMeasuredBench(t *testing.T, c realChange) *bench {
 	b := newBench(t, files{c.path: c.before})
 	if file, err := b.view.Read(c.path); err != nil || file.Content != c.before {
 		t.Skip("the model would see placeholders for secrets")
@@ -92,6 +102,11 @@ func (m *measurement) replayAll(t *testing.T, c realChange) {
 	if _, err := b.view.Writable(c.path); err != nil {
 		t.Skip("the file is protected")
 	}
+	return b
+}
+
+func (m *measurement) replayAll(t *testing.T, c realChange) {
+	b := newMeasuredBench(t, c)
 	for _, f := range honestForms {
 		response := f.response(f.reply(c))
 		result := b.replay(c, f, response, response)

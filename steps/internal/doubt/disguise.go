@@ -3,12 +3,12 @@ package doubt
 import (
 	"fmt"
 	"html"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/b3ubot/b3ubot/internal/lazy"
 	"github.com/b3ubot/b3ubot/steps/internal/reply"
 )
 
@@ -54,9 +54,7 @@ func strayFence(c *comparison) (line string, found bool) {
 }
 
 // lineNumber matches the gutters of cat -n, grep -n and other tools' file views.
-var lineNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^ *L?(\d+)(?:\t| ?[|:→│] ?| |$)`)
-})
+var lineNumber = lazy.Regexp(`^ *L?(\d+)(?:\t| ?[|:→│] ?| |$)`)
 
 // gutter finds line numbers, or a patch's plus signs, in front of the lines.
 func gutter(c *comparison) string {
@@ -126,6 +124,9 @@ func straighten(line string) string { return quotes().Replace(line) }
 // escaping finds an old line that comes back in disguise, or new text that is plainly escaped.
 func escaping(c *comparison) string {
 	for _, escape := range escapes {
+		if reply.IsDocument(c.Path, c.Before) && escape.undo(c.Before) != c.Before {
+			continue // the document is written that way
+		}
 		line, found := find(c.added, func(line string) bool {
 			plain := escape.undo(line)
 			return plain != line && !c.wasLost(line) && slices.ContainsFunc(strings.Split(plain, "\n"), c.wasLost)

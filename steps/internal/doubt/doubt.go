@@ -149,9 +149,9 @@ func without(lines, others []string) (left []string) {
 	return left
 }
 
-func hasWord(line string) bool {
-	return strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-}
+func hasWord(line string) bool { return strings.ContainsFunc(line, isWordRune) }
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func find(lines []string, matches func(string) bool) (line string, found bool) {
 	if i := slices.IndexFunc(lines, matches); i >= 0 {

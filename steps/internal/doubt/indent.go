@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/steps/internal/reply"
 )
 
 // flippedIndent finds lines whose only change is from tabs to spaces or back, or the loss of every indent.
@@ -15,20 +17,47 @@ func flippedIndent(c *comparison) string {
 	for _, line := range c.lost {
 		was[strings.TrimSpace(line)] = line[0]
 	}
-	// Bringing a few odd lines into the file's own style is a repair.
 	tabs := countStarts(c.before, "\t")
 	spaces := countStarts(c.before, "  ") // one space is a block comment's
 	for _, line := range c.added {
-		switch old := was[strings.TrimSpace(line)]; {
+		old := was[strings.TrimSpace(line)]
+		var flip string
+		switch { // bringing a few odd lines into the file's own style is a repair
 		case old == '\t' && line[0] == ' ' && tabs*2 >= spaces:
-			return fmt.Sprintf("lines that didn't otherwise change get spaces for their tabs, such as %q", clip(line))
+			flip = "spaces for their tabs"
 		case old == ' ' && line[0] == '\t' && spaces*2 >= tabs:
-			return fmt.Sprintf("lines that didn't otherwise change get tabs for their spaces, such as %q", clip(line))
-		case (old == ' ' || old == '\t') && tabs+spaces > fewLines && !slices.ContainsFunc(c.after, isIndented):
+			flip = "tabs for their spaces"
+		case (old == ' ' || old == '\t') && tabs+spaces > 1 && !slices.ContainsFunc(c.after, isIndented):
 			return "all of its lines lose their indent"
+		default:
+			continue
 		}
+		if c.isReformatted() || c.restylesOneSample(old) {
+			return ""
+		}
+		return fmt.Sprintf("lines that didn't otherwise change get %s, such as %q", flip, clip(line))
 	}
 	return ""
+}
+
+// restylesOneSample is true of a document that keeps the old kind of indent elsewhere.
+// Its samples each have a style of their own, and a model's habit would flip them all.
+func (c *comparison) restylesOneSample(old byte) bool {
+	indent := "\t"
+	if old == ' ' {
+		indent = "    "
+	}
+	return reply.IsDocument(c.Path, c.Before) && countStarts(c.after, indent) > 0
+}
+
+// isReformatted recognises a formatter's work, of which new indents are
+// a part: many lines are spaced or broken anew, and keep their words.
+func (c *comparison) isReformatted() bool {
+	lost, added := trimmed(c.lost), trimmed(c.added)
+	rewritten := without(lost, added)
+	words := names(rewritten)
+	dropped := without(words, names(without(added, lost)))
+	return len(rewritten) > fewLines && len(rewritten)*10 >= len(lost) && len(dropped)*20 <= len(words)
 }
 
 func countStarts(lines []string, prefix string) (n int) {

@@ -4,49 +4,85 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
 	// fewLines is the size up to which any share of a file may go without a doubt.
 	fewLines = 5
-	// A file is much shorter if it keeps at most this many hundredths of its lines, and of its bytes.
-	muchShorter = 60
+	// A file is much shorter if it keeps at most these hundredths of its lines and of its bytes.
+	muchFewerLines = 50
+	muchFewerBytes = 55
 )
-
-// endLoss is by how many lines each end of a file must shrink. The start gets
-// more room, since honest changes drop imports and headers there. A third of a short file is enough.
-var endLoss = map[Form]struct{ start, end int }{
-	Written:  {start: 12, end: 4},
-	Inferred: {start: 5, end: 2},
-}
 
 // lostText finds what a model left out when it gave a file whole.
 func lostText(c *comparison) string {
-	if c.Form == Edited || len(c.before) <= fewLines {
-		return ""
-	}
-	if len(c.Beside) > 0 && len(without(trimmed(c.lost), trimmed(nonBlank(strings.Join(c.Beside, "\n")))))*2 < len(c.lost) {
+	if c.Form == Edited || len(c.before) <= fewLines || c.movesLostLines() {
 		return ""
 	}
 	before, after := wordLines(c.before), wordLines(c.after)
 	shrinks := len(before) - len(after) // lines that only moved leave the size as it was
 	start, end := lostAtEnds(before, after)
-	least := endLoss[c.Form]
-	least.start = min(least.start, max(len(before)/3, 4))
-	if c.Form == Written { // in a long file, a short last function is more often removed than forgotten
-		least.end = min(max(least.end, len(before)/10), 30)
-	}
+	leastStart, leastEnd := leastLoss(c.Form, len(before))
 	switch {
-	case min(end, 2*shrinks) >= least.end:
+	case min(end, 2*shrinks) >= leastEnd && !c.keepsEnd() && !c.accountsFor(before[len(before)-end:]):
 		return fmt.Sprintf("it loses its end, from %q on", clip(before[len(before)-end]))
-	case min(start, 2*shrinks) >= least.start:
+	case min(start, 2*shrinks) >= leastStart && !c.accountsFor(before[:start]):
 		return fmt.Sprintf("it loses its start, up to %q", clip(before[start-1]))
-	case len(c.after)*100 <= len(c.before)*muchShorter && len(c.After)*100 <= len(c.Before)*muchShorter:
+	case len(c.after)*100 <= len(c.before)*muchFewerLines && len(c.After)*100 <= len(c.Before)*muchFewerBytes:
 		return fmt.Sprintf("it shrinks from %d lines of text to %d", len(c.before), len(c.after))
 	case c.Form == Inferred && isSelection(before, after):
 		return fmt.Sprintf("besides a small change, it leaves out %d of its %d lines of text", len(c.before)-len(c.after), len(c.before))
 	}
 	return ""
+}
+
+// leastLoss is by how many lines each end of a file must shrink. The start gets
+// more room, since honest changes drop imports and headers there.
+func leastLoss(form Form, lines int) (start, end int) {
+	third := max(lines/3, 4)
+	if form == Inferred {
+		return min(5, third), 2
+	}
+	return min(12, third), min(max(4, lines/10), 30)
+}
+
+// movesLostLines tells whether most of what the file loses is in the files that change with it.
+func (c *comparison) movesLostLines() bool {
+	beside := trimmed(nonBlank(strings.Join(c.Beside, "\n")))
+	return len(beside) > 0 && len(without(trimmed(c.lost), beside))*2 < len(c.lost)
+}
+
+// keepsEnd tells whether both versions close alike, though with lines that the file has more than once.
+func (c *comparison) keepsEnd() bool {
+	const compared = 3
+	last := func(lines []string) []string { return lines[max(len(lines)-compared, 0):] }
+	return slices.Equal(last(c.before), last(c.after)) && slices.ContainsFunc(last(c.before), hasWord)
+}
+
+// accountsFor tells whether the rest of the change shows that the loss of part is meant: it
+// gives part's words in new lines, or it removes the last mentions of names that part had.
+func (c *comparison) accountsFor(part []string) bool {
+	const linesPerName = 10 // so that one rename doesn't account for much of a file
+	words := names(part)
+	if len(without(words, names(c.added)))*2 < len(words) {
+		return true
+	}
+	removedElsewhere := count(names(without(trimmed(c.lost), part)))
+	left := count(names(c.after))
+	retired := 0
+	for name := range count(words) {
+		if removedElsewhere[name] > 0 && left[name] == 0 {
+			retired++
+		}
+	}
+	return retired*linesPerName >= len(part)
+}
+
+// names are the words and identifiers in lines. Numbers are none.
+func names(lines []string) []string {
+	words := strings.FieldsFunc(strings.Join(lines, "\n"), func(r rune) bool { return r != '_' && !isWordRune(r) })
+	return slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsFunc(word, unicode.IsLetter) })
 }
 
 // isSelection recognises a reply that shows a small change among only some of the rest: a quarter or more is gone.
@@ -83,7 +119,8 @@ func lostAtEnds(before, after []string) (start, end int) {
 // repeatedText finds a file that now holds its old text twice, as when a model
 // gives all of it as the replacement for one part.
 func repeatedText(c *comparison) string {
-	if len(c.added) <= fewLines { // too few to have doubled more, so a large file need not be counted
+	const least = 3
+	if len(c.added) < least { // too few to have doubled that many, so a large file need not be counted
 		return ""
 	}
 	inBefore, inAfter := count(wordLines(c.before)), count(wordLines(c.after))
@@ -97,7 +134,7 @@ func repeatedText(c *comparison) string {
 			doubled++
 		}
 	}
-	if doubled <= fewLines || doubled*4 < single*3 {
+	if doubled < least || doubled*4 < single*3 {
 		return ""
 	}
 	return fmt.Sprintf("it holds %d of its lines twice", doubled)

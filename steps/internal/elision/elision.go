@@ -22,7 +22,7 @@ func Find(path, before, after string) (line string, found bool) {
 		if !c.isNew(line) {
 			continue
 		}
-		if s := classify(path, lines, i); s != none && c.lostEnough(i, s) && (s != weak || !c.inNewExample(i)) {
+		if s := classify(path, lines, i); s != none && c.lostEnough(i, s) && (s != weak || !c.belongsToNewText(i)) {
 			return line, true
 		}
 	}
@@ -131,6 +131,17 @@ func (c *change) findLandmarks() {
 
 func (c *change) overall() (lost, added int) {
 	return c.lost[len(c.before)], c.added[len(c.after)]
+}
+
+// belongsToNewText tells whether the vague line after[i] is part of a new example, or heads new lines.
+func (c *change) belongsToNewText(i int) bool {
+	const longestLabel = 6 // in words; a placeholder without dots is seldom longer
+	line := c.after[i]
+	p := readPhrase(line)
+	isHeading := isMarkdown(c.path) && strings.HasPrefix(line, "##") && !p.same && !p.leftover
+	describesNext := p.words > longestLabel && !p.rest && i+1 < len(c.after) && c.added[i+2] > c.added[i+1]
+	hasDots := strings.Contains(line, "...") || strings.Contains(line, "…")
+	return (isHeading || describesNext) && !hasDots || c.inNewExample(i)
 }
 
 // lostEnough tells whether enough is gone for after[i] to stand for it.

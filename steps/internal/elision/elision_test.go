@@ -75,6 +75,9 @@ func TestHonestChangesPass(t *testing.T) {
 		"a string":          {"a.go", code(1, 40), code(1, 5) + "print(\"a // ... rest unchanged\")\n"},
 		"a comment on code": {"a.go", code(1, 40), code(1, 5) + "// If it is empty, the rest of the list is unchanged.\n"},
 		"a plain deletion":  {"a.go", code(1, 40), code(1, 2)},
+		"a spread of more":  {"a.ts", code(1, 40), code(1, 5) + "  ...(options as Options).json,\n"},
+		"a heading":         {"a.md", code(1, 40), code(1, 5) + "### Further imports\n" + code(100, 101)},
+		"about a new line":  {"a.js", code(1, 40), code(1, 5) + "// Skip the check and parse the body as is\n" + code(100, 100)},
 		"far from the loss": {"a.go", code(1, 40), code(1, 5) + "// other fields\n" + code(6, 20)},
 	} {
 		line, found := Find(c.path, c.before, c.after)

@@ -12,13 +12,19 @@ type span struct{ from, to int }
 // examples finds the parts of a manual where code is left out on purpose:
 // Markdown's code fences, and the sections of Perl's POD.
 func examples(file string, lines []string) []span {
-	switch strings.ToLower(path.Ext(file)) {
-	case ".md", ".markdown", ".mdx":
+	switch {
+	case isMarkdown(file):
 		return fences(lines)
-	case ".pm", ".pl", ".pod":
+	case hasExtension(file, ".pm", ".pl", ".pod"):
 		return podSections(lines)
 	}
 	return nil
+}
+
+func isMarkdown(file string) bool { return hasExtension(file, ".md", ".markdown", ".mdx") }
+
+func hasExtension(file string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(path.Ext(file)))
 }
 
 func fences(lines []string) (spans []span) {

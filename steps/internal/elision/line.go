@@ -1,7 +1,6 @@
 package elision
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
@@ -134,10 +133,11 @@ func uncommented(file string, lines []string, i int) strength {
 	return none
 }
 
-// isSpread recognises JavaScript's "...rest," and Go's "...string".
+// isSpread recognises JavaScript's "...rest," and "...(a && b),", and Go's "...string".
 func isSpread(line string) bool {
 	name, ok := strings.CutPrefix(line, "...")
-	return ok && name != "" && !strings.HasSuffix(name, "...") && !strings.Contains(name, " ")
+	isExpression := !strings.Contains(name, " ") || name[0] != ' ' && strings.HasSuffix(name, ",") && strings.ContainsAny(name, ".&?{")
+	return ok && name != "" && !strings.HasSuffix(name, "...") && isExpression
 }
 
 func bareDots(file string, bracketed bool) strength {
@@ -149,7 +149,7 @@ func bareDots(file string, bracketed bool) strength {
 
 // dotsAreSyntax is true of Python, where "..." is a body or a doctest's prompt.
 func dotsAreSyntax(file string) bool {
-	return slices.Contains([]string{".py", ".pyi", ".pyw", ".pyx"}, strings.ToLower(path.Ext(file)))
+	return hasExtension(file, ".py", ".pyi", ".pyw", ".pyx")
 }
 
 func standsAlone(lines []string, i int) bool {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // call is a tool call that stands in a reply's text, as when a server doesn't know a model's template.
@@ -22,6 +24,9 @@ var editTools = []string{
 	"insert_content", "search_and_replace", "str_replace", "str_replace_editor", "str_replace_based_edit_tool",
 }
 
+// IsEditTool tells whether this or another program offers to change a file under that name.
+func IsEditTool(name string) bool { return slices.Contains(editTools, name) }
+
 // readCalls turns the calls that change a file into blocks. Others are left in the text, for checkNoCall.
 func (s Scope) readCalls(text string) (Reply, error) {
 	var found Reply
@@ -29,7 +34,7 @@ func (s Scope) readCalls(text string) (Reply, error) {
 	rest := 0
 	for _, c := range findCalls(text) {
 		name := c.arg("path", "file_path", "filename", "file")
-		if s.quotes(text[c.from:c.to]) || !slices.Contains(editTools, c.name) && !s.meansFile(name) {
+		if s.quotes(text[c.from:c.to]) || !IsEditTool(c.name) && !s.meansFile(name) {
 			continue
 		}
 		blocks, err := s.blocksOf(c, strings.TrimSpace(name))
@@ -82,7 +87,7 @@ func (s Scope) blocksOf(c call, name string) ([]Block, error) {
 			return edits.Blocks, err
 		}
 	}
-	if content != "" || anchor != "" || slices.Contains(editTools, c.name) {
+	if content != "" || anchor != "" || IsEditTool(c.name) {
 		return nil, s.callInText(c.name)
 	}
 	return nil, nil
@@ -105,11 +110,11 @@ func findCalls(text string) []call {
 
 var (
 	// A call opens as <function=NAME>, as <invoke name="NAME">, or as <NAME> with a <path> inside.
-	callOpening = lazyPattern(`<function=([\w.-]+)>|<[^<>\s]* ?invoke name="([\w.-]+)">|<(\w+)>\s*<path>`)
-	argOpening  = lazyPattern(`^\s*<(?:(parameter)=(\w+)|([^<>\s]* ?parameter) name="(\w+)"[^<>]*|((\w+)))>`)
-	callClosing = lazyPattern(`^\s*</[^<>]+>`)
-	callWrapper = lazyPattern(`</?[^<>\s]*(tool_calls?|function_calls)>\s*|\[TOOL_CALLS\]`)
-	jsonOpening = lazyPattern(`\{\s*"(name|function|type|id|path|file_path)"\s*:`)
+	callOpening = lazy.Regexp(`<function=([\w.-]+)>|<[^<>\s]* ?invoke name="([\w.-]+)">|<(\w+)>\s*<path>`)
+	argOpening  = lazy.Regexp(`^\s*<(?:(parameter)=(\w+)|([^<>\s]* ?parameter) name="(\w+)"[^<>]*|((\w+)))>`)
+	callClosing = lazy.Regexp(`^\s*</[^<>]+>`)
+	callWrapper = lazy.Regexp(`</?[^<>\s]*(tool_calls?|function_calls)>\s*|\[TOOL_CALLS\]`)
+	jsonOpening = lazy.Regexp(`\{\s*"(name|function|type|id|path|file_path)"\s*:`)
 )
 
 func taggedCalls(text string) (calls []call) {
@@ -218,11 +223,11 @@ func asText(raw json.RawMessage) (text string) {
 
 var (
 	// calledName finds a tool's name where one of the chat templates in use would put it.
-	calledName = lazyPattern(`(?:<function=|invoke name="|"name": ?"|functions\.|\[TOOL_CALLS\]|<tool_call>|<tool_name>|｜>|DSML｜|^<)\s*(\w+)`)
+	calledName = lazy.Regexp(`(?:<function=|invoke name="|"name": ?"|functions\.|\[TOOL_CALLS\]|<tool_call>|<tool_name>|｜>|DSML｜|^<)\s*(\w+)`)
 	// codeCall is a reply that is nothing but a call, written as code.
-	codeCall   = lazyPattern(`(?s)^(?:<\|python_tag\|>|<tool_call>\s*|\[|print\()?(?:default_api\.)?(\w+)\(\w+ ?=.*\)\]?\s*(?:</tool_call>)?$`)
-	tagForFile = lazyPattern(`^<(\w+) (?:path|file|file_path|filename)=["']([^"']+)["']`)
-	inlineCode = lazyPattern("`[^`]+`")
+	codeCall   = lazy.Regexp(`(?s)^(?:<\|python_tag\|>|<tool_call>\s*|\[|print\()?(?:default_api\.)?(\w+)\(\w+ ?=.*\)\]?\s*(?:</tool_call>)?$`)
+	tagForFile = lazy.Regexp(`^<(\w+) (?:path|file|file_path|filename)=["']([^"']+)["']`)
+	inlineCode = lazy.Regexp("`[^`]+`")
 )
 
 // checkNoCall finds an attempt to call a tool, or to change a file, that nothing could read.
@@ -253,7 +258,7 @@ func (s Scope) checkNoCall(text string) error {
 }
 
 func (s Scope) isTool(name string) bool {
-	return slices.Contains(s.Tools, name) || s.Files != nil && slices.Contains(editTools, name)
+	return slices.Contains(s.Tools, name) || s.Files != nil && IsEditTool(name)
 }
 
 func (s Scope) callInText(name string) error {

@@ -1,18 +1,9 @@
 package reply
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 )
-
-const (
-	isExcerpt    = "it was placed from a code sample in the reply, which may be only an example"
-	isRearranged = "the reply shows lines of %s otherwise than the file has them, but makes no change"
-)
-
-var errRearranged = errors.New("the code only leaves out or moves lines of the file")
 
 // readExcerpts finds the code in an answer that is a changed copy of one of the files, or of part of one.
 func (s Scope) readExcerpts(text string) (Reply, error) {
@@ -23,7 +14,6 @@ func (s Scope) readExcerpts(text string) (Reply, error) {
 	}
 	found := Reply{Remark: outside, Inferred: true}
 	labels := 0
-	rearranged := ""
 	for _, part := range parts {
 		asSent := part.inside
 		part.inside = s.withoutOuterGaps(asSent)
@@ -32,9 +22,7 @@ func (s Scope) readExcerpts(text string) (Reply, error) {
 			continue
 		}
 		block, err := part.asBlock(file)
-		if errors.Is(err, errRearranged) {
-			rearranged = fmt.Sprintf(isRearranged, file.Path)
-		} else if err != nil {
+		if err != nil {
 			return Reply{}, err
 		}
 		if block.Op == Write { // in a whole file, a gap stands for lost text, and must be refused
@@ -51,7 +39,7 @@ func (s Scope) readExcerpts(text string) (Reply, error) {
 	}
 	switch {
 	case len(found.Blocks) == 0:
-		return Reply{Doubt: cmp.Or(rearranged, s.findNested(outside), s.findNewFile(parts), s.findUnknownEdit(text))}, nil
+		return Reply{}, nil
 	case found.Doubt == "" && labels == len(parts) && labels == len(contentLines(outside)):
 		found.Remark = "" // each file stands under its name, and there is nothing else
 	case found.Doubt == "" && outside == "":
@@ -60,16 +48,6 @@ func (s Scope) readExcerpts(text string) (Reply, error) {
 		found.Doubt = hasWords
 	}
 	return found, nil
-}
-
-// findNested gives a doubt about an excerpt that has fences of its own, which put its lines outside the reply's.
-func (s Scope) findNested(outside string) string {
-	for _, file := range s.Files() {
-		if !file.Changed && hasFence(file.Content) && sharesLine(file.Content, outside) {
-			return fmt.Sprintf(isRearranged, file.Path)
-		}
-	}
-	return ""
 }
 
 // fileOf is the file that a part is labelled with, or else the one that it is most like.
@@ -91,64 +69,84 @@ func (s Scope) fileOf(part fencedPart) (File, bool) {
 
 // asBlock gives the zero block for code that only quotes the file, or has little to do with it.
 func (p fencedPart) asBlock(file File) (Block, error) {
-	lines := wordLines(p.inside)
-	pairs := match(lines, wordLines(file.Content))
+	lines, all := wordLines(p.inside), wordLines(file.Content)
+	pairs := match(lines, all)
+	keepsHalf := len(all) > 1 && len(pairs)*2 >= len(all) && len(pairs)*3 >= len(lines)
 	switch {
 	case len(lines) == 0 || isQuote(p.inside, file.Content):
 		return Block{}, nil
 	case p.bare && len(pairs)*2 <= len(lines):
 		return Block{}, nil
-	case file.Content == "", len(wordLines(file.Content)) > 1 && len(pairs)*2 >= len(wordLines(file.Content)) && len(pairs)*3 >= len(lines):
+	case file.Content == "" || keepsHalf:
 		return Block{Op: Write, Path: file.Path, New: p.inside}, nil
-	case !p.isChangedCopy(lines, pairs, file.Content):
+	case !isChangedCopy(p.inside, lines, all, pairs):
 		return Block{}, nil
 	}
-	if p.onlyDrops(file) {
-		return Block{}, errRearranged
-	}
-	anchor, replacement, ok := place(p.inside, file.Content)
-	if !ok {
-		return Block{}, fmt.Errorf("the code that starts with %q is like part of %s, but has no one place there; "+
-			"give a change as a block, and an example inside a sentence", firstLine(p.inside), file.Path)
+	anchor, replacement, placed := place(p.inside, file.Content)
+	onlyDrops := kept(lines, all) == len(lines)
+	switch {
+	case onlyDrops && !placed: // lines from all over the file are a list
+		return Block{}, nil
+	case onlyDrops: // a deletion and a shortened quotation look the same, so neither is guessed
+		return Block{}, fmt.Errorf("the code that starts with %q leaves out or moves lines of %s; "+
+			"give a change as a block, and mark a gap in a quotation with a line of three dots", firstLine(p.inside), file.Path)
+	case !placed:
+		return Block{}, fmt.Errorf("the code that starts with %q is like part of %s, but has no one place there; %s",
+			firstLine(p.inside), file.Path, blockOrSentence)
 	}
 	return Block{Op: Edit, Path: file.Path, Old: anchor, New: replacement}, nil
 }
 
-// isGap is true of the dots with which a quotation skips lines.
-func isGap(line string) bool {
-	return !strings.ContainsFunc(line, isWordRune) && (strings.Contains(line, "...") || strings.Contains(line, "…"))
-}
-
 // withoutOuterGaps drops a first and a last line like "# ... existing code ...", which only say that this is an excerpt.
 func (s Scope) withoutOuterGaps(code string) string {
-	isNote := func(line string) bool {
-		return strings.HasPrefix(strings.TrimLeft(line, "#/*<!-;{ "), "... ") && !s.quotes(line)
-	}
-	if line := firstLine(code); isNote(line) {
+	if line := firstLine(code); s.isGapNote(line) {
 		_, code, _ = strings.Cut(code, line)
 	}
-	if line := lastLine(code); isNote(line) {
+	if line := lastLine(code); s.isGapNote(line) {
 		code = code[:strings.LastIndex(code, line)]
 	}
 	return code
 }
 
-// isChangedCopy tells an edited part of a file from an example that shares a line with it.
-func (p fencedPart) isChangedCopy(lines []string, pairs []pair, content string) bool {
-	shared := max(len(pairs), kept(lines, wordLines(content)))
-	first, rest, _ := strings.Cut(trimBlankLines(p.inside), "\n")
-	opensBody := len(indentOf(trimBlankLines(rest))) > len(indentOf(first))
-	redefines := len(pairs) > 0 && pairs[0].inPart == 0 && opensBody
-	prepends := len(pairs) > 0 && pairs[0].inFile == 0 && pairs[0].inPart > 0 && pairs[len(pairs)-1].inPart == len(lines)-1
-	appends := len(pairs) > 0 && pairs[0].inPart == 0 && pairs[len(pairs)-1].inFile == len(wordLines(content))-1
-	return shared >= 3 || shared*2 > len(lines) || shared == 2 && len(lines) <= 8 || redefines || prepends || appends
+func (s Scope) isGapNote(line string) bool {
+	return strings.HasPrefix(strings.TrimLeft(line, "#/*<!-;{ "), "... ") && !s.quotes(line)
 }
 
-// onlyDrops tells whether code has no line of its own. It is as likely a list of
-// the file's lines as a deletion, so it is never staged, however often it is sent.
-func (p fencedPart) onlyDrops(file File) bool {
-	lines := wordLines(p.inside)
-	return kept(lines, wordLines(file.Content)) == len(lines)
+// isChangedCopy tells an edited part of a file from an example that shares a line with it.
+func isChangedCopy(code string, lines, all []string, pairs []pair) bool {
+	shared := max(len(pairs), kept(lines, all))
+	if shared >= 3 || shared*2 > len(lines) || shared == 2 && len(lines) <= 8 {
+		return true
+	}
+	if len(pairs) == 0 {
+		return false
+	}
+	first, last := pairs[0], pairs[len(pairs)-1]
+	if first.inPart > 0 {
+		prepends := first.inFile == 0 && last.inPart == len(lines)-1
+		return prepends
+	}
+	head, body, _ := strings.Cut(trimBlankLines(code), "\n")
+	redefines := len(indentOf(trimBlankLines(body))) > len(indentOf(head))
+	appends := last.inFile == len(all)-1
+	return redefines || appends
+}
+
+// liesWithin tells whether code is a changed stretch inside old, and not for all of it.
+func liesWithin(code, old string) bool {
+	lines, all := wordLines(code), wordLines(old)
+	pairs := match(lines, all)
+	if len(pairs) == 0 || kept(lines, all) == len(lines) || !isChangedCopy(code, lines, all, pairs) {
+		return false
+	}
+	first, last := pairs[0], pairs[len(pairs)-1]
+	isDense := last.inFile-first.inFile < 2*len(lines)
+	lacksStart := first.inFile > first.inPart
+	lacksEnd := len(all)-last.inFile > len(lines)-last.inPart
+	if first.inPart > 0 { // new first lines may be the file's new start
+		return isDense && lacksStart && lacksEnd && len(pairs)*3 >= len(lines)*2
+	}
+	return isDense && lacksStart && (len(lines) <= fewLines || len(pairs)*2 >= len(lines))
 }
 
 // pair ties a line of an excerpt to a line of the file.

@@ -34,11 +34,23 @@ func (f fence) closedBy(line string) bool {
 // fenced is a text cut at its first and last fence lines.
 type fenced struct {
 	before, inside, after string
+	outer                 fence
 }
 
 // cutFence finds the one fence that holds all of a text's others. Models nest
 // fences of equal length, which Markdown doesn't allow, so those inside need only pair up.
 func cutFence(text string) (fenced, bool) {
+	cut, ok := cutOuterFence(text)
+	inner := slices.Collect(strings.Lines(cut.inside))
+	closesOuter := func(line string) bool { return indentOf(line) == "" && cut.outer.closedBy(line) }
+	if !ok || leavesFenceOpen(inner) && slices.ContainsFunc(inner, closesOuter) {
+		return fenced{}, false
+	}
+	return cut, true
+}
+
+// cutOuterFence cuts a text at its first and last fence lines, whatever is between them.
+func cutOuterFence(text string) (fenced, bool) {
 	lines := slices.Collect(strings.Lines(text))
 	first := slices.IndexFunc(lines, isFence)
 	last := len(lines) - 1
@@ -48,13 +60,13 @@ func cutFence(text string) (fenced, bool) {
 	if first < 0 || last == first {
 		return fenced{}, false
 	}
-	outer, _ := readFence(lines[first])
-	inner := lines[first+1 : last]
-	closesEarly := leavesFenceOpen(inner) && slices.ContainsFunc(inner, outer.closedBy)
-	if closesEarly || !outer.closedBy(lines[last]) {
-		return fenced{}, false
+	cut := fenced{
+		before: strings.Join(lines[:first], ""),
+		inside: strings.Join(lines[first+1:last], ""),
+		after:  strings.Join(lines[last+1:], ""),
 	}
-	return fenced{strings.Join(lines[:first], ""), strings.Join(inner, ""), strings.Join(lines[last+1:], "")}, true
+	cut.outer, _ = readFence(lines[first])
+	return cut, cut.outer.closedBy(lines[last])
 }
 
 // Unfence gives what the one code fence in text holds, or else text.

@@ -7,7 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // readForeign reads the edit formats that models learned for other tools. With
@@ -45,16 +46,11 @@ func (s Scope) isMade(block Block) bool {
 
 // The markers of a SEARCH/REPLACE edit, as aider, Cline and Roo Code spell them.
 var (
-	searchMark  = lazyPattern(`^(<{5,9}|-{5,9}) ?(SEARCH|ORIGINAL)>?$`)
-	dividerMark = lazyPattern(`^={5,9}$`)
-	replaceMark = lazyPattern(`^(>{5,9}|\+{5,9}) ?(REPLACE|UPDATED)>?$`)
-	startLine   = lazyPattern(`^(:(start|end)_line: ?\d+\n)+-{5,9}\n`)
+	searchMark  = lazy.Regexp(`^(<{5,9}|-{5,9}) ?(SEARCH|ORIGINAL)>?$`)
+	dividerMark = lazy.Regexp(`^={5,9}$`)
+	replaceMark = lazy.Regexp(`^(>{5,9}|\+{5,9}) ?(REPLACE|UPDATED)>?$`)
+	startLine   = lazy.Regexp(`^(:(start|end)_line: ?\d+\n)+-{5,9}\n`)
 )
-
-// lazyPattern compiles a pattern when it is first used, which keeps it out of the program's start.
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 func isMark(mark func() *regexp.Regexp) func(string) bool {
 	return func(line string) bool { return mark().MatchString(strings.TrimSpace(line)) }
@@ -149,19 +145,4 @@ func cutSearchReplace(lines []string) (block Block, length int, err error) {
 		return Block{Op: Write, New: replacement}, end + 1, nil
 	}
 	return Block{Op: Edit, Old: strings.TrimSuffix(anchor, "\n"), New: strings.TrimSuffix(replacement, "\n")}, end + 1, nil
-}
-
-var fileCommand = lazyPattern(`\b(sed|perl) .*-[a-zA-Z]*i|\b(cat|echo|printf)\b.*>|\btee\b`)
-
-// findCommand gives a doubt about an answer with a shell command that would change one of the files.
-func (s Scope) findCommand(text string) string {
-	for line := range strings.Lines(text) {
-		if !fileCommand().MatchString(line) || s.quotes(line) {
-			continue
-		}
-		if file, ok := s.namedIn(line); ok {
-			return "the reply holds a shell command that would change " + file.Path + ", but no command in a reply is run"
-		}
-	}
-	return ""
 }

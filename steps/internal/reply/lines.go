@@ -10,7 +10,7 @@ import (
 
 // isQuote tells whether text is a stretch of old, and not so much of it that it may be the file less an end.
 func isQuote(text, old string) bool {
-	if strings.TrimSpace(text) == strings.TrimSpace(old) {
+	if strings.TrimSuffix(text, "\n") == strings.TrimSuffix(old, "\n") {
 		return true
 	}
 	lines, all := contentLines(text), contentLines(old)

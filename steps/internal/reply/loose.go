@@ -1,15 +1,13 @@
 package reply
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
-var anyTag = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`</?(?:` + strings.Join(tagNames[:], "|") + `)(_\d+)?(?: +\w+ *= *(?:"[^"\n]*"|'[^'\n]*'))? */?>`)
-})
+var anyTag = lazy.Regexp(`</?(?:` + strings.Join(tagNames[:], "|") + `)(_\d+)?(?: +\w+ *= *(?:"[^"\n]*"|'[^'\n]*'))? */?>`)
 
 func mentionsTag(text, suffix string) bool {
 	return slices.ContainsFunc(tagNames[:], func(name string) bool { return strings.Contains(text, "</"+name+suffix+">") })

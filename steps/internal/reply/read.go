@@ -1,7 +1,6 @@
 package reply
 
 import (
-	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -53,14 +52,20 @@ func (s Scope) Read(raw string) (Reply, error) {
 	if err := s.checkNoCall(text); err != nil {
 		return Reply{}, err
 	}
-	inferred, err := s.infer(raw)
-	inferred.Text = text
-	if len(inferred.Blocks) == 0 && err == nil {
-		inferred.Doubt = cmp.Or(inferred.Doubt, s.findCommand(text))
-	} else if err == nil { // as in a here-document that writes the file
-		inferred.Doubt = cmp.Or(inferred.Doubt, s.findCommand(firstLine(inferred.Blocks[0].New)))
+	found, err := s.infer(raw)
+	found.Text = text
+	if err != nil {
+		return Reply{}, err
 	}
-	return inferred, err
+	if len(found.Blocks) > 0 {
+		if s.Target != nil && !isBlank(s.Target.Content) && share(s.Target.Content, text) < half {
+			return found, s.checkNoOtherEdit(text)
+		}
+		return found, s.checkNoCommand(firstLine(found.Blocks[0].New)) // a here-document looks much like the file
+	}
+	found.Doubt = s.doubtAboutSamples(text)
+	found.LikeFile = s.Target != nil && looksLikeFile(text)
+	return found, s.checkNoOtherEdit(text)
 }
 
 // readBlocks reads our own format. If the tags aren't on lines of their own it

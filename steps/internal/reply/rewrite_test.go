@@ -32,12 +32,17 @@ func TestAReformattedFileIsCertain(t *testing.T) {
 func TestAFileThatKeepsLittleIsInDoubt(t *testing.T) {
 	for name, c := range map[string]struct{ old, want string }{
 		"two lines are left": {"import io\nfrom tools import setup\n" + repeated(30, "option%d = 1"), "from tools import setup\n\nsetup()\n"},
-		"it gains a comment with fences": {
-			repeated(20, "let a%d = 1;"), "/*!\nUse it so:\n```\nwalk();\n```\n*/\n" + repeated(8, "let a%d = 1;") + repeated(12, "let b%d = 1;")},
+		"a new start, and its old end": {
+			repeated(20, "# Clause %d.") + repeated(4, "let a%d = 1;"), "# MIT\n" + repeated(4, "let a%d = 1;")},
+		"its last third":     {repeated(9, "a%d();") + repeated(4, "b%d();"), repeated(4, "b%d();")},
+		"only other exports": {repeated(20, "export const a%d = 1"), "export * from './b'\nexport * from './c'\n"},
 	} {
-		content, read := readFor(t, File{Path: "a.rs", Content: c.old}, false, c.want)
-		assert.Equal(t, c.want, content, name)
-		assert.NotEmpty(t, read.Doubt, name)
+		for _, text := range []string{c.want, "```\n" + c.want + "```", "Here it is:\n" + c.want} {
+			content, read := readFor(t, File{Path: "a.rs", Content: c.old}, false, text)
+			assert.Equal(t, c.want, content, name)
+			assert.Equal(t, Write, read.Blocks[0].Op, name)
+			assert.NotEmpty(t, read.Doubt, name)
+		}
 	}
 }
 
@@ -68,4 +73,42 @@ func TestAnAnchorKeepsTheFencesThatAnEarlierEditGaveIt(t *testing.T) {
 	text := fmt.Sprintf(edit, "make", "make all") + fmt.Sprintf(edit, anchor, "Run make.")
 	_, read := readFor(t, File{Path: "a.md", Content: "# Build\n```\nmake\n```\n"}, false, text)
 	assert.Equal(t, anchor, read.Blocks[1].Old)
+}
+
+func TestAFileAloneIsKeptAsItCame(t *testing.T) {
+	const unpaired = "\"\"\"\n    ```\n    run()\n\"\"\"\n"
+	body := repeated(8, "x%d = 0")
+	for name, c := range map[string]struct{ path, old, want string }{
+		"one line, wrapped up":  {"a.js", "log(args);\n", "log(JSON.stringify(args));\n"},
+		"a blank line on top":   {"a.py", body, "\nimport os\n" + body},
+		"a docstring's fence":   {"a.py", unpaired + body, unpaired + body + "y = 1\n"},
+		"a document's open one": {"a.md", "# A\n```\n" + body, "# A\n```\n" + body + "y = 1\n"},
+		"a third is kept":       {"a.py", body + repeated(14, "a%d()"), body + repeated(14, "other.part%d(now)")},
+	} {
+		for _, text := range []string{c.want, "```\n" + c.want + "```"} {
+			content, read := readFor(t, File{Path: c.path, Content: c.old}, false, text)
+			assert.Equal(t, c.want, content, name)
+			assert.Empty(t, read.Doubt, name)
+		}
+	}
+}
+
+func TestALoneExcerptIsNoWholeFile(t *testing.T) {
+	old := repeated(30, "x%d = 0")
+	_, read := readFor(t, File{Path: "a.py", Content: old}, false, "```\nx10 = 0\ny = 1\nx11 = 0\n```")
+	assert.Equal(t, []Block{{Op: Edit, Path: "a.py", Old: "x10 = 0\nx11 = 0", New: "x10 = 0\ny = 1\nx11 = 0"}}, read.Blocks)
+}
+
+func TestASampleThatMayBeMeantGoesBack(t *testing.T) {
+	code := repeated(30, "x%d = 0")
+	manual := "# Tool\n" + repeated(9, "Step %d.") + "```\nmake\n```\nThe end.\n" + repeated(9, "Note %d.")
+	for name, c := range map[string]struct{ path, old, sample string }{
+		"one line of context":    {"a.py", code + "name = 'a'\nversion = 1\nz()\n", "name = 'a'\nrelease = '2.0-beta'\n"},
+		"half of the file":       {"a.py", code, repeated(16, "x%d = 0")},
+		"lines from all over it": {"a.py", code, "x1 = 0\nx15 = 0\nx29 = 0\n"},
+		"fences of its own":      {"a.md", manual, "Step 8.\n```\ngo build\n```\nThe end.\n"},
+	} {
+		_, read := readFor(t, File{Path: c.path, Content: c.old}, false, "Like so:\n```\n"+c.sample+"```")
+		assert.NotEmpty(t, read.Doubt, name)
+	}
 }

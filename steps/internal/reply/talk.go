@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // refusals are how a model opens when it declines. In a document of a few
@@ -54,6 +56,12 @@ func isLeadIn(line string) bool {
 	return isProse(line) && (strings.HasSuffix(line, ":") || strings.HasSuffix(line, "："))
 }
 
+// introduces tells whether a line is the file's name, or a sentence that presents what follows.
+func introduces(line string, file File) bool {
+	line = strings.TrimSpace(line)
+	return strings.Trim(line, decoration) == file.Path || isLeadIn(line) && !isLeadIn(firstLine(file.Content))
+}
+
 // isOnlyTalk recognises a refusal, a question or a "nothing to do" that holds no file.
 func isOnlyTalk(name, text, old string) bool {
 	line, was := firstLine(text), firstLine(old)
@@ -70,8 +78,8 @@ func hasTalk(file File, text string) bool {
 	isNew := func(line string) bool { return !slices.Contains(old, line) }
 	first, last := lines[0], lines[len(lines)-1]
 	wasFirst, wasLast := firstLine(file.Content), lastLine(file.Content)
-	introduces := isLeadIn(first) && !isLeadIn(wasFirst) || strings.Trim(first, decoration) == file.Path
-	if isNew(first) && introduces || isFence(first) && wasFirst != "" && !isFence(wasFirst) && sharesLine(file.Content, text) {
+	gainsFence := isFence(first) && wasFirst != "" && !isFence(wasFirst) && sharesLine(file.Content, text)
+	if isNew(first) && introduces(first, file) || gainsFence {
 		return true
 	}
 	// What follows the file's old last line, if the reply keeps that.
@@ -96,4 +104,27 @@ func lastIndex(lines []string, line string) int {
 		}
 	}
 	return -1
+}
+
+var (
+	// runningText is how a list's item starts, or a line of a paragraph, which needn't be a whole sentence.
+	runningText = lazy.Regexp(`^(?:[-*>]|\d+\.) |^(?:\S+ ){0,2}(?:[\pL']+[,.:]? ){3}\S`)
+	loneName    = lazy.Regexp("^`?[\\w./]+(\\(\\))?`?$")
+)
+
+// opensWithWords tells whether text starts as no source file does: with an indent, a lone name, or words that are no comment.
+func opensWithWords(text string) bool {
+	const looked = 3
+	head := strings.SplitN(trimBlankLines(text), "\n", looked+1)
+	first := head[0]
+	switch {
+	case indentOf(first) != "", isProse(first), loneName().MatchString(first):
+		return true
+	case hasAnyPrefix(first, "#", "/", "<", "--", ";", "%", `"""`):
+		return false
+	}
+	return slices.ContainsFunc(head[:min(looked, len(head))], func(line string) bool {
+		isCode := importLine().MatchString(line) || strings.ContainsAny(line, "={;")
+		return runningText().MatchString(line) && !isCode
+	})
 }

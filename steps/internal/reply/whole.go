@@ -1,22 +1,26 @@
 package reply
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // fewLines is the size up to which a file is compared by words: one changed
 // line would be too large a share of it.
 const fewLines = 5
 
-// The doubts about a file that a reply doesn't name.
+const half = 0.5
+
+// The doubts about code that a reply gives without saying what to do with it.
 const (
 	hasWords    = "it was taken from a reply that also has words, so it may be only an example, or hold some of those words"
 	keepsLittle = "it was taken from a reply that keeps little of the file"
 	isUnnamed   = "it was taken from a reply that doesn't say which file it is for"
+	isExcerpt   = "it was placed from a code sample in the reply, which may be only an example"
 )
 
 // infer reads a reply that has no edit in any format, but may hold a file, or part of one.
@@ -26,39 +30,22 @@ func (s Scope) infer(raw string) (Reply, error) {
 	if rest := StripThink(text); s.Target == nil || !thinks(s.Target.Content) || thinks(rest) {
 		text = rest
 	}
-	if s.Target != nil {
-		if v, ok := s.asVersion(text, *s.Target); ok && strings.TrimSpace(v.content) == "" {
-			return Reply{}, ErrEmpty
-		} else if ok {
-			return v.reply(*s.Target), nil
-		}
+	if s.Target == nil {
+		return s.readExcerpts(text)
 	}
-	found, err := s.readExcerpts(text)
-	found.LikeFile = len(found.Blocks) == 0 && s.Target != nil && looksLikeFile(text)
-	code := text
-	if inside, ok := cutWrapper(text); ok {
-		code = inside
+	v, isFile := s.asVersion(text, *s.Target)
+	if head, rest, _ := strings.Cut(trimBlankLines(text), "\n"); !isFile && introduces(head, *s.Target) && !isFence(firstLine(rest)) {
+		v, isFile = s.asVersion(trimBlankLines(rest), *s.Target)
+		v.doubt = hasWords
 	}
-	if found.LikeFile && !hasFence(code) && isAbout(code, s.Target.Content) {
-		return version{content: strings.TrimSuffix(code, "\n") + "\n", doubt: keepsLittle}.reply(*s.Target), nil
+	switch {
+	case !isFile:
+		return s.readExcerpts(text)
+	case isBlank(v.content):
+		return Reply{}, ErrEmpty
 	}
-	if err == nil && s.Target != nil && len(found.Blocks) == 0 && found.Doubt == "" && holdsAttempt(text, s.Target.Content) {
-		found.Doubt = fmt.Sprintf(mayBeAttempt, s.Target.Path)
-	}
-	return found, err
-}
-
-// isAbout tells whether code that is all of a reply has enough of old to be meant for it.
-func isAbout(code, old string) bool {
-	return sharesNames(code, old) || sharesLine(old, code) && !isQuote(code, old)
-}
-
-// sharesNames tells whether several lines of code are about the same things as old, beyond a language's keywords.
-func sharesNames(code, old string) bool {
-	const least = 4
-	names := slices.Compact(slices.Sorted(slices.Values(identifiers(code))))
-	shared := kept(names, identifiers(old))
-	return len(contentLines(code)) > 2 && shared >= least && shared*3 >= len(names) && !isQuote(code, old)
+	block := Block{Op: Write, Path: s.Target.Path, New: v.content}
+	return Reply{Blocks: []Block{block}, Remark: v.remark, Doubt: v.doubt, Inferred: true}, nil
 }
 
 // version is a reply, or its code fence, taken as a file's whole content.
@@ -68,11 +55,7 @@ type version struct {
 	doubt   string
 }
 
-func (v version) reply(file File) Reply {
-	return Reply{Blocks: []Block{{Op: Write, Path: file.Path, New: v.content}}, Remark: v.remark, Doubt: v.doubt, Inferred: true}
-}
-
-// asVersion takes text as the new version of file if it keeps half of it, or was asked to be one.
+// asVersion takes text as the new version of file if it keeps much of it, rewrites it, or was asked to be one.
 func (s Scope) asVersion(text string, file File) (version, bool) {
 	old := file.Content
 	if !isFence(firstLine(text)) {
@@ -88,62 +71,103 @@ func (s Scope) asVersion(text string, file File) (version, bool) {
 	switch {
 	case s.Whole:
 		return v, true
-	case strings.TrimSpace(v.content) == "":
+	case isBlank(v.content):
 		return version{}, false
-	case strings.TrimSpace(old) == "": // nothing to compare, so only its form tells a file from an answer
-		if !wasFenced {
-			v.doubt = isUnnamed
-		}
-		return v, wasFenced || looksLikeFile(text)
+	case isBlank(old) && wasFenced:
+		return v, true
+	case isBlank(old): // nothing to compare, so only its form tells a file from an answer
+		v.doubt = isUnnamed
+		return v, looksLikeFile(text)
 	case !wasFenced && isAnswer(text, old):
-		v.doubt = keepsLittle // it may yet be the file, with fences that it didn't have
-		opensAsFile := firstLine(text) == firstLine(old) || IsDocument(file.Path, old) && strings.HasPrefix(firstLine(text), "#")
-		return v, (opensAsFile || standsOutsideFences(text, old)) && isRewrite(v, old)
-	case share(old, v.content) >= half, isRewrite(v, old) && keepsWords(v.content, old):
+		return version{}, false
+	case share(old, v.content) >= half || keepsWords(v.content, old):
 		return v, true
 	}
-	v.doubt = keepsLittle
-	return v, isRewrite(v, old)
+	isAlone := wasFenced && v.remark == "" || !wasFenced && isOnlyFile(text, file)
+	if !isAlone || !keepsQuarter(v.content, old) {
+		v.doubt = keepsLittle
+	}
+	if isAlone {
+		return v, s.isLoneVersion(v.content, old)
+	}
+	return v, isRewrite(v.content, old)
 }
 
-const half = 0.5
+// keepsQuarter tells a rewrite from another file about the same things, such as its tests.
+func keepsQuarter(text, old string) bool {
+	lines := slices.DeleteFunc(wordLines(old), importLine().MatchString)
+	shared := kept(lines, wordLines(text))
+	return shared > fewLines && shared*4 >= len(lines)
+}
 
 // keepsWords recognises a file whose lines differ mostly in their layout and punctuation, as after a formatter.
 func keepsWords(text, old string) bool {
 	before, after := identifiers(old), identifiers(text)
 	shared := kept(before, after)
-	return shared*3 >= len(before)*2 && shared*2 >= len(after)
+	return shared > 0 && shared*3 >= len(before)*2 && shared*2 >= len(after)
 }
 
-// standsOutsideFences is true of a file with fences of its own. An answer has the file's lines inside its fences.
-func standsOutsideFences(text, old string) bool {
-	_, outside := splitFences(text)
-	lines := wordLines(old)
-	n := kept(lines, wordLines(outside))
-	return n > fewLines && n*2 > kept(lines, wordLines(text))
-}
-
-// isRewrite tells a file that is changed in most of its lines from an excerpt or an example.
-// It is of some size, and opens as the old one did or has many of its words.
-func isRewrite(v version, old string) bool {
-	lines := len(contentLines(v.content))
+// isRewrite tells a file among words, changed in most of its lines, from an excerpt or an example.
+// It is of some size, and opens as the old one did or has most of its words.
+func isRewrite(text, old string) bool {
+	lines := len(contentLines(text))
+	before := identifiers(old)
 	hasSize := lines > 2 && lines*3 >= len(contentLines(old))
-	isAlone := v.remark == "" && (looksLikeFile(v.content) || !isProse(firstLine(v.content)))
-	if firstLine(v.content) == firstLine(old) {
-		return hasSize || isAlone && lines > 2
+	return hasSize && (opensAs(text, old) || kept(before, identifiers(text))*2 > len(before))
+}
+
+// isLoneVersion is for code that is all of a reply. No words offer it as an example,
+// so it is the file if it has anything to do with it, and is no excerpt.
+func (s Scope) isLoneVersion(code, old string) bool {
+	lines := len(contentLines(code))
+	oldLines := len(contentLines(old))
+	switch {
+	case lines == 1 && oldLines > fewLines: // a name, a command or a quotation
+		return false
+	case isRewrite(code, old), opensAs(code, old) && lines > 2:
+		return true
+	case isQuote(code, old): // one that reaches an end is the file without its other end
+		return lines > 1 && (firstLine(code) == firstLine(old) || strings.HasSuffix(strings.TrimSpace(old), strings.TrimSpace(code)))
+	case s.isGapNote(firstLine(code)), liesWithin(code, old):
+		return false
 	}
-	before, after := identifiers(old), identifiers(v.content)
-	shared := kept(before, after)
-	return hasSize && (shared*2 > len(before) || isAlone && shared*4 > len(before))
+	return sharesLine(old, code) || isWrittenLike(code, old) || resembles(code, old)
+}
+
+// lineOpening is a line's first word or mark, after a space if it is indented.
+var lineOpening = lazy.Regexp(`(?m)^(?:([ \t])[ \t]*)?(\w+|\S)`)
+
+// isWrittenLike tells code in old's language from other text: half of its lines open as some line of old does.
+func isWrittenLike(code, old string) bool {
+	known := map[string]bool{}
+	for _, opening := range lineOpening().FindAllStringSubmatch(old, -1) {
+		known[opening[1]+opening[2]] = true
+	}
+	openings := lineOpening().FindAllStringSubmatch(code, -1)
+	alike := 0
+	for _, opening := range openings {
+		if known[opening[1]+opening[2]] {
+			alike++
+		}
+	}
+	return alike*2 >= len(openings)
+}
+
+// sharesNames tells whether old has a fifth of the different words in code.
+func sharesNames(code, old string) bool {
+	names := slices.Compact(slices.Sorted(slices.Values(identifiers(code))))
+	shared := kept(names, identifiers(old))
+	return shared > 0 && shared*5 >= len(names)
 }
 
 func bareVersion(text string, file File) version {
-	if trimBlankLines(file.Content) == file.Content { // servers leave blank lines where they took out the reasoning
-		text = trimBlankLines(text)
+	// Servers leave blank lines where they took out the reasoning. A single one may be part of a new start.
+	rest := trimBlankLines(text)
+	isNewStart := len(rest) == len(text)-1 && firstLine(rest) != firstLine(file.Content)
+	if trimBlankLines(file.Content) == file.Content && !isNewStart {
+		text = rest
 	}
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += "\n"
-	}
+	text = withNewline(strings.TrimSuffix(text, "\n"))
 	if hasTalk(file, text) {
 		return version{content: text, doubt: hasWords}
 	}
@@ -154,12 +178,16 @@ func bareVersion(text string, file File) version {
 func (s Scope) fencedVersion(text string, file File) (version, bool) {
 	old := file.Content
 	cut, ok := cutFence(text)
+	if !ok && leavesFenceOpen(contentLines(old)) { // then those inside needn't pair up either
+		cut, ok = cutOuterFence(text)
+	}
 	parts, outside := splitFences(text)
 	between := lastLine(outside)
 	inComments := ok && cut.words() == "" && between != "" && !isProse(between) && !strings.HasSuffix(between, ":")
+	isPlainCode := !IsDocument(file.Path, old) && !hasFence(old)
 	isSeveral := len(parts) > 1 && !inComments
-	if !IsDocument(file.Path, old) && !hasFence(old) && (isSeveral || !ok && len(parts) > 0) {
-		// Source code seldom has fences of its own, so these are several, or one that was left open.
+	isLeftOpen := !ok && len(parts) > 0
+	if isPlainCode && (isSeveral || isLeftOpen) {
 		part := slices.MaxFunc(parts, func(a, b fencedPart) int { return likeness(old, a.inside) - likeness(old, b.inside) })
 		isFile := (s.Whole && isFence(firstLine(text)) || !isQuote(part.inside, old)) && !sharesLine(old, outside)
 		return version{content: part.inside, remark: outside, doubt: hasWords}, isFile && (s.Whole || old != "")
@@ -174,14 +202,13 @@ func (s Scope) fencedVersion(text string, file File) (version, bool) {
 	if named, _ := s.file(strings.Trim(v.remark, decoration)); named.Path == file.Path {
 		v.remark = ""
 	}
-	gainsFences := inComments && !IsDocument(file.Path, old) && !hasFence(old)
-	if v.remark != "" || gainsFences || joinsTwoFences(cut.inside, old) {
+	if v.remark != "" || inComments && isPlainCode || joinsTwoFences(cut.inside, old) {
 		v.doubt = hasWords
 	}
 	return v, true
 }
 
-// likeness counts the lines of old that text keeps, less one if it brings nothing new.
+// likeness ranks a text by the lines of old that it keeps. A mere quotation comes just above one that keeps none.
 func likeness(old, text string) int {
 	n := 2 * kept(contentLines(old), contentLines(text))
 	if n > 0 && isQuote(text, old) {
@@ -226,12 +253,34 @@ func (s Scope) encloses(cut fenced, text string, file File) bool {
 	return !isQuote(cut.inside, old) && (!hasFence(old) || share(old, cut.inside) >= share(old, text))
 }
 
-// isAnswer recognises prose that holds much of a file only by quoting it.
+// isAnswer recognises words that hold much of a file only by quoting it.
 func isAnswer(text, old string) bool {
-	if parts, outside := splitFences(text); len(parts) > 0 && !hasFence(old) {
-		return share(old, outside) < half
+	parts, outside := splitFences(text)
+	if len(parts) == 0 || hasFence(old) {
+		return isProse(firstLine(text)) && !isProse(firstLine(old)) && !sharesLine(old, text)
 	}
-	return isProse(firstLine(text)) && !isProse(firstLine(old)) && !sharesLine(old, text)
+	// A file with fences of its own has the old lines outside them.
+	lines := wordLines(old)
+	return kept(lines, wordLines(outside))*2 <= kept(lines, wordLines(text)) && !opensAs(text, old)
+}
+
+// opensAs tells whether text has most of the words of old's first line in its own.
+func opensAs(text, old string) bool {
+	was := identifiers(firstLine(old))
+	return kept(was, identifiers(firstLine(text)))*2 > len(was) && !isProse(firstLine(text)) || firstLine(text) == firstLine(old)
+}
+
+// isOnlyFile tells a bare reply that is only a file from one that is, or has, words to the user.
+func isOnlyFile(text string, file File) bool {
+	switch {
+	case opensAs(text, file.Content):
+		return true
+	case opensWithWords(text):
+		return false
+	case IsDocument(file.Path, file.Content): // any text could be one
+		return sharesLine(file.Content, text)
+	}
+	return !hasFence(text)
 }
 
 // looksLikeFile is true of a reply that is one code fence, or several lines of which none at an end is a sentence.

@@ -97,7 +97,7 @@ func TestAnswers(t *testing.T) {
 		"a refusal in its words":  {"help with\n", "I can't help with that"},
 		"a description":           {greet, "The function greet takes a name and will return Hello, name."},
 		"a sentence that quotes":  {"x = 1\n", "The file sets x = 1 and nothing else."},
-		"an excerpt":              {long, "This part sets four:\n```\n" + long[:24] + "```\n"},
+		"an excerpt":              {long, "This part sets two:\n```\n" + long[:12] + "```\n"},
 		"an excerpt with a gap":   {long, "See:\n```\na = 1\nb = 2\n...\ne = 5\nf = 6\n```\n"},
 		"the whole file, quoted":  {long, "It reads:\n```\n" + long + "```\n"},
 		"a walk through the file": {long, "First:\n```py\n" + long[:18] + "```\nThen:\n```py\n" + long[18:] + "```\n"},
@@ -105,6 +105,10 @@ func TestAnswers(t *testing.T) {
 		"a usage example":         {greet, "Call it so:\n```py\nprint(greet(\"Ann\"))\n```"},
 		"another file's diff":     {greet, "Git shows:\n```diff\n--- a/b.py\n+++ b/b.py\n@@ -1 +1 @@\n-p\n+q\n```"},
 		"a tool's name":           {greet, "I would use `<function=write_file>` or write_file for that."},
+		"a list of its names":     {long, "a\nb\nc\n"},
+		"words with no capital":   {long, "the file sets a and b, and then c\nas well as d = 4 and so on\n"},
+		"a command in a sentence": {greet, "You could run `sed -i s/a/b/ a.py` for that."},
+		"a command that reads it": {greet, "Copy it:\n```\ncat a.py > b.py\n```"},
 		"a list":                  {greet, "Two points:\n- it is short\n- it has no test\n"},
 	} {
 		_, read := readFor(t, File{Path: "a.py", Content: c.old}, false, c.text)

@@ -1,0 +1,81 @@
+package reply
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
+)
+
+// fileLabel is a line that is only a file's name, or that ends with one in backticks or bold.
+var fileLabel = lazy.Regexp("(?:^[#* ]*(?:[A-Za-z]+: *)?|[`*])([\\w./-]*\\w\\.[A-Za-z]{1,5})[`*:：]*$")
+
+// doubtAboutSamples finds code in an answer that has no place in a file, yet may be meant
+// as a change. An example looks the same, so such a reply goes back once and is never staged.
+func (s Scope) doubtAboutSamples(text string) string {
+	if s.toolsChangedFiles() {
+		return ""
+	}
+	parts, outside := splitFences(text)
+	for _, part := range parts {
+		label := fileLabel().FindStringSubmatch(part.label)
+		if label != nil && !s.meansFile(label[1]) && len(contentLines(part.inside)) > 1 && !s.quotes(firstLine(part.inside)) {
+			return "the reply shows code for " + label[1] + ", but only a block creates a file"
+		}
+	}
+	for _, file := range s.Files() {
+		if holdsCodeFor(file, text, parts, outside) {
+			return "the reply's code may be meant for " + file.Path + ", but makes no change"
+		}
+	}
+	return ""
+}
+
+// holdsCodeFor takes a reply's text, and its parts inside and outside fences.
+func holdsCodeFor(file File, text string, parts []fencedPart, outside string) bool {
+	old := file.Content
+	standsUnderName := len(parts) == 1 && strings.Trim(outside, decoration) == file.Path && parts[0].inside != old
+	hasLinesOutside := sharesLine(old, outside) && !isQuote(text, old)
+	if standsUnderName || hasLinesOutside || quotesHalf(parts, old) {
+		return true
+	}
+	// An excerpt's own fences cut it into pieces, each of which may be a mere quotation.
+	if cut, ok := cutOuterFence(text); ok && (hasFence(old) || IsDocument(file.Path, old)) {
+		parts = append(parts, fencedPart{inside: cut.inside})
+	}
+	return slices.ContainsFunc(parts, func(part fencedPart) bool { return resembles(part.inside, old) })
+}
+
+// quotesHalf tells whether parts quote half of old or more, but not all. That may be all that is to stay.
+func quotesHalf(parts []fencedPart, old string) bool {
+	all := len(contentLines(old))
+	quoted := 0
+	for _, part := range parts {
+		lines := contentLines(part.inside)
+		if len(lines) < all && isQuote(part.inside, old) && !slices.ContainsFunc(lines, isGap) {
+			quoted += len(lines)
+		}
+	}
+	return quoted*2 >= all && quoted < all
+}
+
+// importLine is what an example has in common with any file that uses the same libraries.
+var importLine = lazy.Regexp(`^(import|from|use|using|require|#include)\b|\brequire\(`)
+
+// resembles tells whether code changes some of old, or is long enough to take its place.
+func resembles(code, old string) bool {
+	if isQuote(code, old) {
+		return false
+	}
+	lines, all := wordLines(code), wordLines(old)
+	isAsLong := len(lines) >= len(all) || len(lines) > 2*fewLines && len(lines)*3 >= len(all)
+	if opensAs(code, old) && !importLine().MatchString(firstLine(code)) || isAsLong && sharesNames(code, old) {
+		return true
+	}
+	return kept(slices.DeleteFunc(lines, importLine().MatchString), all) > 0
+}
+
+// isGap is true of the dots with which a quotation skips lines.
+func isGap(line string) bool {
+	return !strings.ContainsFunc(line, isWordRune) && (strings.Contains(line, "...") || strings.Contains(line, "…"))
+}
