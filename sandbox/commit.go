@@ -99,7 +99,7 @@ func approve(ctx context.Context, plan *Plan, ask Approver) ([]saved.File, error
 			return nil, err
 		}
 	}
-	chosen, err := choose(plan.changes, choices)
+	chosen, err := choose(plan.changes(), choices)
 	if err != nil {
 		return nil, err
 	}

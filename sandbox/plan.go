@@ -25,8 +25,8 @@ type Plan struct {
 	// Checked says that a command ran on these changes. The caller sets it, and it is saved with them.
 	Checked bool
 
-	files   []saved.File // what is written, whatever a caller does to Changes
-	changes []Change     // likewise
+	files   []saved.File    // what is written, whatever a caller does to Changes
+	changes func() []Change // makes Changes anew, which spares a large plan a second copy
 	diff    func() string
 	lines   func() (added, removed int)
 }
@@ -70,11 +70,14 @@ func (v *View) Plan() (*Plan, error) {
 	defer state.mu.Unlock()
 	// Entries never change, so the same entries make the same plan.
 	if overlay := v.overlay(); state.plan == nil || !slices.Equal(overlay, state.planned) {
-		state.plan = v.w.newPlan(state.filesOf(v.staged()))
+		plan := v.w.newPlan(state.filesOf(v.staged()))
+		state.plan = new(*plan)
+		state.plan.Changes = nil
 		state.planned = overlay
+		return plan, nil
 	}
 	plan := *state.plan
-	plan.Changes = slices.Clone(plan.Changes)
+	plan.Changes = plan.changes()
 	return &plan, nil
 }
 
@@ -97,21 +100,31 @@ func (p *Plan) Lines() (added, removed int) {
 func (w *Workspace) newPlan(files []saved.File) *Plan {
 	changes := changesOf(files)
 	digest := sha256.New()
+	linked := map[int]string{}
 	for i, c := range changes {
 		if warning := w.linkWarning(c); warning != "" {
-			changes[i].Warnings = append(slices.Clip(c.Warnings), warning)
-			changes[i].Warning = strings.Join(changes[i].Warnings, "; ")
+			linked[i] = warning
 		}
 		fmt.Fprintf(digest, "%q %q %s %s %o %o %q\n", c.Path, c.From, c.BeforeSHA256, c.AfterSHA256, c.BeforeMode, c.AfterMode, c.Confirm)
 	}
+	anew := func() []Change { return withWarnings(changesOf(files), linked) }
 	return &Plan{
-		Changes: changes,
+		Changes: withWarnings(changes, linked),
 		Digest:  fmt.Sprintf("%x", digest.Sum(nil)),
 		files:   files,
-		changes: changes,
-		diff:    sync.OnceValue(func() string { return patchOf(changes) }),
-		lines:   sync.OnceValues(func() (int, int) { return countLines(changes) }),
+		changes: anew,
+		diff:    sync.OnceValue(func() string { return patchOf(anew()) }),
+		lines:   sync.OnceValues(func() (int, int) { return countLines(anew()) }),
 	}
+}
+
+func withWarnings(changes []Change, byIndex map[int]string) []Change {
+	for i, warning := range byIndex {
+		c := &changes[i]
+		c.Warnings = append(slices.Clip(c.Warnings), warning)
+		c.Warning = strings.Join(c.Warnings, "; ")
+	}
+	return changes
 }
 
 // filesOf leaves out what a resumed run has already written.

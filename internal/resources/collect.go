@@ -18,12 +18,13 @@ func tuneCollector() {
 }
 
 // retuneAfterCollection trades processor time for memory. Left alone, Go lets a heap grow to twice
-// what is in use, however much that is. A collection's work is to scan what holds pointers, so the
-// garbage that waits for one grows with that part alone, and a run's time stays linear in its size.
+// what is in use, however much that is. A collection's work is to scan what holds pointers, so
+// only that part earns more room for garbage. The least percent keeps the largest runs' time linear.
 func retuneAfterCollection(current int) {
 	runtime.AddCleanup(new(*byte), func(current int) {
-		const leastGarbage, leastPercent, step = 48 << 20, 10, 5
-		garbage := max(leastGarbage, metric("/gc/scan/heap:bytes"))
+		const leastGarbage, mostGarbage = 48 << 20, 96 << 20
+		const leastPercent, step = 25, 5
+		garbage := min(max(leastGarbage, metric("/gc/scan/heap:bytes")), mostGarbage)
 		percent := int(garbage * 100 / max(garbage, metric("/gc/heap/live:bytes")))
 		percent = max(leastPercent, percent/step*step)
 		if percent != current {
