@@ -88,6 +88,9 @@ func (s Scope) readBlocks(text string) (Reply, error) {
 
 // checkRemark refuses a reply that has other edits beside its blocks, which would be dropped in silence.
 func (s Scope) checkRemark(remark string) error {
+	if isBlank(remark) { // which spares compiling the patterns
+		return nil
+	}
 	foreign, err := s.readForeign(remark)
 	if err == nil && len(foreign.Blocks) > 0 && foreign.Doubt == "" {
 		err = errors.New("only some of the changes are given as blocks, and the one to " + foreign.Blocks[0].Path + " is not")

@@ -34,6 +34,7 @@ func TestAFileThatKeepsLittleIsInDoubt(t *testing.T) {
 		"two lines are left": {"import io\nfrom tools import setup\n" + repeated(30, "option%d = 1"), "from tools import setup\n\nsetup()\n"},
 		"a new start, and its old end": {
 			repeated(20, "# Clause %d.") + repeated(4, "let a%d = 1;"), "# MIT\n" + repeated(4, "let a%d = 1;")},
+		"only its middle":    {repeated(12, "a%d();") + repeated(7, "b%d();") + repeated(12, "c%d();"), repeated(7, "b%d();")},
 		"its last third":     {repeated(9, "a%d();") + repeated(4, "b%d();"), repeated(4, "b%d();")},
 		"only other exports": {repeated(20, "export const a%d = 1"), "export * from './b'\nexport * from './c'\n"},
 	} {

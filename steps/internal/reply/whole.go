@@ -126,8 +126,10 @@ func (s Scope) isLoneVersion(code, old string) bool {
 		return false
 	case isRewrite(code, old), opensAs(code, old) && lines > 2:
 		return true
-	case isQuote(code, old): // one that reaches an end is the file without its other end
-		return lines > 1 && (firstLine(code) == firstLine(old) || strings.HasSuffix(strings.TrimSpace(old), strings.TrimSpace(code)))
+	case isQuote(code, old): // it may be all that is to stay
+		reachesEnd := firstLine(code) == firstLine(old) || strings.HasSuffix(strings.TrimSpace(old), strings.TrimSpace(code))
+		isLarge := lines > fewLines && lines*10 >= oldLines
+		return reachesEnd && lines > 1 || isLarge
 	case s.isGapNote(firstLine(code)), liesWithin(code, old):
 		return false
 	}
@@ -264,10 +266,13 @@ func isAnswer(text, old string) bool {
 	return kept(lines, wordLines(outside))*2 <= kept(lines, wordLines(text)) && !opensAs(text, old)
 }
 
-// opensAs tells whether text has most of the words of old's first line in its own.
+// opensAs tells whether the first line of text is old's, perhaps reworded.
 func opensAs(text, old string) bool {
-	was := identifiers(firstLine(old))
-	return kept(was, identifiers(firstLine(text)))*2 > len(was) && !isProse(firstLine(text)) || firstLine(text) == firstLine(old)
+	line, was := firstLine(text), firstLine(old)
+	words, oldWords := identifiers(line), identifiers(was)
+	shared := kept(oldWords, words)
+	isAlike := shared*2 > len(oldWords) && shared*3 >= len(words)
+	return line == was || isAlike && !isProse(line)
 }
 
 // isOnlyFile tells a bare reply that is only a file from one that is, or has, words to the user.

@@ -105,6 +105,7 @@ func TestAnswers(t *testing.T) {
 		"a usage example":         {greet, "Call it so:\n```py\nprint(greet(\"Ann\"))\n```"},
 		"another file's diff":     {greet, "Git shows:\n```diff\n--- a/b.py\n+++ b/b.py\n@@ -1 +1 @@\n-p\n+q\n```"},
 		"a tool's name":           {greet, "I would use `<function=write_file>` or write_file for that."},
+		"words that open alike":   {"# log\n" + long, "the log crate gains a new adaptor\nwhich writes to the journal\nand to files\n"},
 		"a list of its names":     {long, "a\nb\nc\n"},
 		"words with no capital":   {long, "the file sets a and b, and then c\nas well as d = 4 and so on\n"},
 		"a command in a sentence": {greet, "You could run `sed -i s/a/b/ a.py` for that."},
