@@ -25,9 +25,9 @@ const inMemory = 16 << 20
 const releaseEvery = 10 * time.Millisecond
 
 var (
-	held     atomic.Int64
-	compared atomic.Int64
-	current  atomic.Pointer[spiller]
+	held    atomic.Int64
+	used    atomic.Int64
+	current atomic.Pointer[spiller]
 )
 
 type spiller struct {
@@ -69,16 +69,18 @@ func (s *spiller) keep(data []byte) []byte {
 	return kept
 }
 
-// Equal is bytes.Equal for contents that may be spilled. Comparing often stops at the first
-// line, so a pass over thousands would bring them all into memory between two releases.
-func Equal(a, b []byte) bool {
-	same := bytes.Equal(a, b)
-	if s := current.Load(); s != nil && len(a) == len(b) && compared.Add(int64(len(a))) > inMemory/2 {
-		compared.Store(0)
+// Use gives the same bytes, for a pass over many contents that is quick or parallel.
+// Such a pass could bring them all into memory between two timed releases.
+func Use(data []byte) []byte {
+	if s := current.Load(); s != nil && used.Add(int64(len(data))) > inMemory/2 {
+		used.Store(0)
 		s.release()
 	}
-	return same
+	return data
 }
+
+// Equal is bytes.Equal for contents that may be spilled.
+func Equal(a, b []byte) bool { return len(a) == len(b) && bytes.Equal(Use(a), Use(b)) }
 
 func (s *spiller) keepReleasing() {
 	for range time.Tick(releaseEvery) {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 
+	"github.com/b3ubot/b3ubot/internal/spill"
 	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
 )
 
@@ -83,7 +84,7 @@ func (t *transaction) writeTemp(temp string, f saved.File, sync bool) error {
 		return err
 	}
 	err = t.steps(file,
-		action{"write", func() error { _, err := file.Write(f.New.Data); return err }},
+		action{"write", func() error { _, err := file.Write(spill.Use(f.New.Data)); return err }},
 		action{"set mode", func() error { return t.inherit(file, f) }})
 	if err == nil && sync {
 		err = t.steps(file, action{"sync", file.Sync})

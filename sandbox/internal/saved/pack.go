@@ -78,7 +78,7 @@ type Content struct {
 
 // NewContent fills in the size and hash.
 func NewContent(data []byte, mode fs.FileMode) *Content {
-	sum := sha256.Sum256(data)
+	sum := sha256.Sum256(spill.Use(data))
 	return &Content{Mode: mode, Size: len(data), SHA256: hex.EncodeToString(sum[:]), Data: data}
 }
 
@@ -136,7 +136,7 @@ func (p *Pack) Encode(w io.Writer) error {
 		return err
 	}
 	for _, c := range p.contents() {
-		if _, err := w.Write(c.Data); err != nil {
+		if _, err := w.Write(spill.Use(c.Data)); err != nil {
 			return err
 		}
 	}
