@@ -35,7 +35,15 @@ func (s Scope) readForeign(text string) (Reply, error) {
 	if len(all.Blocks) == 0 {
 		return Reply{Text: rest}, nil
 	}
+	if len(all.Blocks) == 1 && s.isAsItWas(all.Blocks[0]) { // other formats lose a blank line at the end
+		return Reply{Text: rest, Doubt: "the reply writes " + all.Blocks[0].Path + " as it already is"}, s.checkNoCall(rest)
+	}
 	return all, s.checkNoCall(rest)
+}
+
+func (s Scope) isAsItWas(block Block) bool {
+	file, _ := s.file(block.Path)
+	return block.Op == Write && block.New != "" && block.New == file.Content
 }
 
 // isMade tells whether an edit only reports what the model's tools did.

@@ -80,11 +80,12 @@ func TestAFileAloneIsKeptAsItCame(t *testing.T) {
 	const unpaired = "\"\"\"\n    ```\n    run()\n\"\"\"\n"
 	body := repeated(8, "x%d = 0")
 	for name, c := range map[string]struct{ path, old, want string }{
-		"one line, wrapped up":  {"a.js", "log(args);\n", "log(JSON.stringify(args));\n"},
-		"a blank line on top":   {"a.py", body, "\nimport os\n" + body},
-		"a docstring's fence":   {"a.py", unpaired + body, unpaired + body + "y = 1\n"},
-		"a document's open one": {"a.md", "# A\n```\n" + body, "# A\n```\n" + body + "y = 1\n"},
-		"a third is kept":       {"a.py", body + repeated(14, "a%d()"), body + repeated(14, "other.part%d(now)")},
+		"one line, wrapped up":    {"a.js", "log(args);\n", "log(JSON.stringify(args));\n"},
+		"a blank line on top":     {"a.py", body, "\nimport os\n" + body},
+		"a docstring's fence":     {"a.py", unpaired + body, unpaired + body + "y = 1\n"},
+		"a document's open one":   {"a.md", "# A\n```\n" + body, "# A\n```\n" + body + "y = 1\n"},
+		"one that it leaves open": {"a.md", "# A\n```\nx\n```\n" + body, "# A\n```\nx\n```\n```py\n" + body},
+		"a third is kept":         {"a.py", body + repeated(14, "a%d()"), body + repeated(14, "other.part%d(now)")},
 	} {
 		for _, text := range []string{c.want, "```\n" + c.want + "```"} {
 			content, read := readFor(t, File{Path: c.path, Content: c.old}, false, text)
@@ -104,12 +105,19 @@ func TestASampleThatMayBeMeantGoesBack(t *testing.T) {
 	code := repeated(30, "x%d = 0")
 	manual := "# Tool\n" + repeated(9, "Step %d.") + "```\nmake\n```\nThe end.\n" + repeated(9, "Note %d.")
 	for name, c := range map[string]struct{ path, old, sample string }{
-		"one line of context":    {"a.py", code + "name = 'a'\nversion = 1\nz()\n", "name = 'a'\nrelease = '2.0-beta'\n"},
-		"half of the file":       {"a.py", code, repeated(16, "x%d = 0")},
-		"lines from all over it": {"a.py", code, "x1 = 0\nx15 = 0\nx29 = 0\n"},
-		"fences of its own":      {"a.md", manual, "Step 8.\n```\ngo build\n```\nThe end.\n"},
+		"one line of context":      {"a.py", code + "name = 'a'\nversion = 1\nz()\n", "name = 'a'\nrelease = '2.0-beta'\n"},
+		"a rewrite from its start": {"a.py", "import os\n" + code, "import os\n" + repeated(4, "other%d()")},
+		"half of the file":         {"a.py", code, repeated(16, "x%d = 0")},
+		"lines from all over it":   {"a.py", code, "x1 = 0\nx15 = 0\nx29 = 0\n"},
+		"fences of its own":        {"a.md", manual, "Step 8.\n```\ngo build\n```\nThe end.\n"},
 	} {
 		_, read := readFor(t, File{Path: c.path, Content: c.old}, false, "Like so:\n```\n"+c.sample+"```")
 		assert.NotEmpty(t, read.Doubt, name)
 	}
+}
+
+func TestACallThatWritesTheFileAsItIsGoesBack(t *testing.T) {
+	text := "<write_to_file>\n<path>a.py</path>\n<content>\nx = 1\n\n</content>\n</write_to_file>"
+	_, read := readFor(t, File{Path: "a.py", Content: "x = 1\n"}, false, text)
+	assert.Contains(t, read.Doubt, "as it already is")
 }

@@ -69,7 +69,8 @@ func resembles(code, old string) bool {
 	}
 	lines, all := wordLines(code), wordLines(old)
 	isAsLong := len(lines) >= len(all) || len(lines) > 2*fewLines && len(lines)*3 >= len(all)
-	if opensAs(code, old) && !importLine().MatchString(firstLine(code)) || isAsLong && sharesNames(code, old) {
+	isShortExample := importLine().MatchString(firstLine(code)) && len(lines) < fewLines
+	if opensAs(code, old) && !isShortExample || isAsLong && sharesNames(code, old) {
 		return true
 	}
 	return kept(slices.DeleteFunc(lines, importLine().MatchString), all) > 0

@@ -179,10 +179,7 @@ func bareVersion(text string, file File) version {
 // fencedVersion finds the code fence that is around the file, and not part of it.
 func (s Scope) fencedVersion(text string, file File) (version, bool) {
 	old := file.Content
-	cut, ok := cutFence(text)
-	if !ok && leavesFenceOpen(contentLines(old)) { // then those inside needn't pair up either
-		cut, ok = cutOuterFence(text)
-	}
+	cut, ok := cutFenceAround(text, file)
 	parts, outside := splitFences(text)
 	between := lastLine(outside)
 	inComments := ok && cut.words() == "" && between != "" && !isProse(between) && !strings.HasSuffix(between, ":")
@@ -208,6 +205,18 @@ func (s Scope) fencedVersion(text string, file File) (version, bool) {
 		v.doubt = hasWords
 	}
 	return v, true
+}
+
+// cutFenceAround is cutFence, but lets the fences inside be unpaired where that is the file's own flaw.
+func cutFenceAround(text string, file File) (fenced, bool) {
+	if cut, ok := cutFence(text); ok {
+		return cut, true
+	}
+	old := file.Content
+	cut, ok := cutOuterFence(text)
+	mayHaveFences := IsDocument(file.Path, old) || hasFence(old)
+	wrapsFile := cut.words() == "" && opensAs(cut.inside, old) && !isFence(lastLine(old))
+	return cut, ok && (leavesFenceOpen(contentLines(old)) || mayHaveFences && wrapsFile)
 }
 
 // likeness ranks a text by the lines of old that it keeps. A mere quotation comes just above one that keeps none.
