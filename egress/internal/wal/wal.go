@@ -10,6 +10,7 @@ package wal
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -37,9 +38,10 @@ type Writer struct {
 	appended int
 	err      error
 
-	syncing sync.Mutex
-	synced  int // the count of lines known to be on disk
-	syncs   int
+	syncing   bool
+	syncEnded *sync.Cond
+	synced    int // the count of lines known to be on disk
+	syncs     int
 }
 
 // Create starts a journal that must not exist yet.
@@ -48,7 +50,9 @@ func Create(path string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{file: file, buffer: bufio.NewWriterSize(file, 32<<10)}, nil
+	w := &Writer{file: file, buffer: bufio.NewWriterSize(file, 32<<10)}
+	w.syncEnded = sync.NewCond(&w.mu)
+	return w, nil
 }
 
 // Append buffers a line. Its data must hold no newline.
@@ -83,39 +87,44 @@ func (w *Writer) AppendFrom(key Key, write func(io.Writer) error) {
 
 // Flush hands the lines to the system, after which they survive a kill.
 func (w *Writer) Flush() error {
-	_, err := w.flush()
-	return err
-}
-
-func (w *Writer) flush() (lines int, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.err == nil {
 		w.err = w.buffer.Flush()
 	}
-	return w.appended, w.err
+	return w.err
 }
 
 // Sync returns once the lines appended so far would survive a power cut.
 // Callers that arrive during one sync share the next.
 func (w *Writer) Sync() error {
 	w.mu.Lock()
-	wanted := w.appended
-	w.mu.Unlock()
+	defer w.mu.Unlock()
+	for wanted := w.appended; w.err == nil && w.synced < wanted; {
+		if w.syncing {
+			w.syncEnded.Wait()
+		} else {
+			w.syncAppended()
+		}
+	}
+	return w.err
+}
 
-	w.syncing.Lock()
-	defer w.syncing.Unlock()
-	lines, err := w.flush()
-	if err != nil || w.synced >= wanted {
-		return err
+// syncAppended is called with the lock held, and lets others append while it waits for the disk.
+func (w *Writer) syncAppended() {
+	lines := w.appended
+	if w.err = w.buffer.Flush(); w.err != nil {
+		return
 	}
-	if err := w.sync(); err != nil {
-		w.fail(err)
-		return err
-	}
+	w.syncing = true
+	w.mu.Unlock()
+	err := w.sync()
+	w.mu.Lock()
+	w.syncing = false
+	w.err = cmp.Or(w.err, err)
 	w.synced = lines
 	w.syncs++
-	return nil
+	w.syncEnded.Broadcast()
 }
 
 func (w *Writer) sync() error {

@@ -56,7 +56,7 @@ func TestACutAtAnyByteLosesOnlyTheTornLine(t *testing.T) {
 
 func TestWaitingCallersShareOneSync(t *testing.T) {
 	w := create(t)
-	w.syncing.Lock() // as if a sync were under way
+	w.syncing = true // as if a sync were under way
 	var appended, synced sync.WaitGroup
 	for i := range 50 {
 		appended.Add(1)
@@ -67,7 +67,10 @@ func TestWaitingCallersShareOneSync(t *testing.T) {
 		})
 	}
 	appended.Wait()
-	w.syncing.Unlock()
+	w.mu.Lock()
+	w.syncing = false
+	w.syncEnded.Broadcast()
+	w.mu.Unlock()
 	synced.Wait()
 	assert.Equal(t, 1, w.syncs)
 
