@@ -141,9 +141,10 @@ func (v *View) overlay() []*stage.Entry { return v.layer.Under(".") }
 // staged lists, in order, the changes that a commit of v would write. A move is
 // two of them: the deletion, and a new file whose From names it.
 func (v *View) staged() []stage.Entry {
-	var changes []stage.Entry
+	overlay := v.overlay()
+	changes := make([]stage.Entry, 0, len(overlay))
 	claimed := map[string]bool{}
-	for _, entry := range v.overlay() {
+	for _, entry := range overlay {
 		if entry.Rewound || entry.Equal(entry.Base) {
 			continue
 		}
