@@ -111,16 +111,18 @@ func TestDoubtfulChangesGoBackOnceAndAreThenFlagged(t *testing.T) {
 
 func TestHonestChangesRaiseNoDoubt(t *testing.T) {
 	for name, c := range map[string]struct{ path, old, new string }{
-		"a few lines go":         {"a.py", "a = 1\nb = 2\nc = 3\nd = 4\ne = 5\n", "a = 1\n"},
-		"it never parsed":        {"a.json", "// note\n{}\n", "// note\n{,}\n"},
-		"spaces in a raw string": {"a.go", "package a\n", "package a\n\nconst s = `\n  x\n`\n"},
-		"a continued line":       {"Makefile", "all:\n\tcc\n", "SRC = a \\\n  b\nall: x \\\n  y\n\tcc\n"},
-		"an entity in HTML":      {"a.html", "<p>\n</p>\n", "<p>\nA &amp; B\n</p>\n"},
-		"a newline in a string":  {"a.py", "pass\n", `print("a\nb\n")` + "\n"},
-		"a formatter's work":     {"a.c", strings.Repeat("if (a) {\n\tb();\n}\n", 6), strings.Repeat("if (a)\n{\n  b();\n}\n", 6)},
-		"one sample's tabs":      {"a.md", "A:\n\n\tone\n\nB:\n\n\ttwo\n", "A:\n\n    one\n\nB:\n\n\ttwo\n"},
-		"one more entity":        {"a.md", "a &lt;b&gt;\nc <d>\n", "a &lt;b&gt;\nc &lt;d&gt;\n"},
-		"a table of numbers":     {"a.txt", "x\n", "1\tone\n2\ttwo\n"},
+		"a few lines go":          {"a.py", "a = 1\nb = 2\nc = 3\nd = 4\ne = 5\n", "a = 1\n"},
+		"it never parsed":         {"a.json", "// note\n{}\n", "// note\n{,}\n"},
+		"spaces in a raw string":  {"a.go", "package a\n", "package a\n\nconst s = `\n  x\n`\n"},
+		"a continued line":        {"Makefile", "all:\n\tcc\n", "SRC = a \\\n  b\nall: x \\\n  y\n\tcc\n"},
+		"an entity in HTML":       {"a.html", "<p>\n</p>\n", "<p>\nA &amp; B\n</p>\n"},
+		"a newline in a string":   {"a.py", "pass\n", `print("a\nb\n")` + "\n"},
+		"only its last tests go":  {"a.py", strings.TrimSpace(functions(10)) + "\n", strings.TrimSpace(functions(8)) + "\n"},
+		"its one block moves out": {"a.py", "if a:\n    b()\n    c()\n", "b()\nc()\n"},
+		"a formatter's work":      {"a.c", strings.Repeat("if (a) {\n\tb();\n}\n", 6), strings.Repeat("if (a)\n{\n  b();\n}\n", 6)},
+		"one sample's tabs":       {"a.md", "A:\n\n\tone\n\nB:\n\n\ttwo\n", "A:\n\n    one\n\nB:\n\n\ttwo\n"},
+		"one more entity":         {"a.md", "a &lt;b&gt;\nc <d>\n", "a &lt;b&gt;\nc &lt;d&gt;\n"},
+		"a table of numbers":      {"a.txt", "x\n", "1\tone\n2\ttwo\n"},
 	} {
 		b := newBench(t, files{c.path: c.old})
 		b.succeeds(editing(c.path), say(write(c.path, c.new)))

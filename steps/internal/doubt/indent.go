@@ -27,7 +27,7 @@ func flippedIndent(c *comparison) string {
 			flip = "spaces for their tabs"
 		case old == ' ' && line[0] == '\t' && spaces*2 >= tabs:
 			flip = "tabs for their spaces"
-		case (old == ' ' || old == '\t') && tabs+spaces > 1 && !slices.ContainsFunc(c.after, isIndented):
+		case (old == ' ' || old == '\t') && tabs+spaces > fewLines && !slices.ContainsFunc(c.after, isIndented):
 			return "all of its lines lose their indent"
 		default:
 			continue

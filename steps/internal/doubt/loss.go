@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/b3ubot/b3ubot/internal/diff"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 
 // lostText finds what a model left out when it gave a file whole.
 func lostText(c *comparison) string {
-	if c.Form == Edited || len(c.before) <= fewLines || c.movesLostLines() {
+	if c.Form == Edited || len(c.before) <= fewLines || c.movesLostLines() || c.onlyRemovesBlock() {
 		return ""
 	}
 	before, after := wordLines(c.before), wordLines(c.after)
@@ -51,6 +53,25 @@ func leastLoss(form Form, lines int) (start, end int) {
 func (c *comparison) movesLostLines() bool {
 	beside := trimmed(nonBlank(strings.Join(c.Beside, "\n")))
 	return len(beside) > 0 && len(without(trimmed(c.lost), beside))*2 < len(c.lost)
+}
+
+// onlyRemovesBlock is true of a file given by name whose one change is the removal of whole
+// paragraphs, a third of it at most. Such a reply can have no other purpose.
+func (c *comparison) onlyRemovesBlock() bool {
+	if c.Form != Written || len(c.added) > 0 || len(c.lost)*3 > len(c.before) {
+		return false
+	}
+	removed, rest := differing(diff.Lines(c.Before), diff.Lines(c.After))
+	if len(rest) > 0 || len(removed) == 0 {
+		return false
+	}
+	return strings.TrimSpace(removed[0]) == "" && !isDeeper(nonBlank(strings.Join(removed, "")))
+}
+
+// isDeeper tells whether lines start further in than they go on, as the rest of a body does.
+func isDeeper(lines []string) bool {
+	depth := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	return slices.ContainsFunc(lines, func(line string) bool { return depth(line) < depth(lines[0]) })
 }
 
 // keepsEnd tells whether both versions close alike, though with lines that the file has more than once.
