@@ -38,6 +38,14 @@ func TestVersion1StillOpens(t *testing.T) {
 	assert.Nil(t, find(t, log, "cut"))
 }
 
+func TestTheSampleOfANameThatIsNotUTF8Opens(t *testing.T) {
+	sample, err := os.ReadFile("../../../../testdata/formats/commands/v1-added/commands.jsonl")
+	require.NoError(t, err)
+	log := Open(store(t, string(sample)), "new", []string{"old"})
+
+	assert.Equal(t, []Kept{{Path: "caf\xe9.txt", Mode: 0o644, Data: []byte("x")}}, find(t, log, "odd-name").Kept)
+}
+
 func TestANewerVersionIsRefused(t *testing.T) {
 	_, err := Open(store(t, `{"version":2,"key":7}`), "new", []string{"old"}).Find("a")
 	assert.ErrorContains(t, err, "version 2")
