@@ -38,8 +38,10 @@ func ignoresFailure(script string, list []*syntax.Stmt) bool {
 		if setsErrexit(statement) {
 			return false
 		}
-		if ignoresFailure(script, bodyOf(statement)) {
-			return true
+		for _, body := range bodiesOf(statement.Cmd) {
+			if ignoresFailure(script, body) {
+				return true
+			}
 		}
 		if i == len(list)-1 || !canFailUnnoticed(statement) {
 			continue
@@ -53,20 +55,26 @@ func ignoresFailure(script string, list []*syntax.Stmt) bool {
 	return false
 }
 
-func bodyOf(statement *syntax.Stmt) []*syntax.Stmt {
-	switch command := statement.Cmd.(type) {
+func bodiesOf(command syntax.Command) (bodies [][]*syntax.Stmt) {
+	switch command := command.(type) {
 	case *syntax.ForClause:
-		return command.Do
+		bodies = append(bodies, command.Do)
 	case *syntax.WhileClause:
-		return command.Do
+		bodies = append(bodies, command.Do)
 	case *syntax.IfClause:
-		return command.Then
+		for branch := command; branch != nil; branch = branch.Else {
+			bodies = append(bodies, branch.Then)
+		}
+	case *syntax.CaseClause:
+		for _, item := range command.Items {
+			bodies = append(bodies, item.Stmts)
+		}
 	case *syntax.Block:
-		return command.Stmts
+		bodies = append(bodies, command.Stmts)
 	case *syntax.Subshell:
-		return command.Stmts
+		bodies = append(bodies, command.Stmts)
 	}
-	return nil
+	return bodies
 }
 
 // setsErrexit also takes "set +e", by which an author says that failures are expected.

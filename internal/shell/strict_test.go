@@ -27,6 +27,10 @@ func TestIgnoresFailure(t *testing.T) {
 		"cat <<EOF\none\ntwo\nEOF":          false,
 		"for f in *; do\n  lint $f\ndone":   false,
 		"for f in *; do\n  a $f\n  b\ndone": true,
+		"if a; then b; else\nc\nd\nfi":      true,
+		"if a; then\nb\nelse\nc\nfi":        false,
+		"case $1 in a)\nb\nc;;\nesac":       true,
+		"case $1 in a) b;;\n*) c;; esac":    false,
 	} {
 		assert.Equal(t, want, IgnoresFailure(script), "%q", script)
 	}
