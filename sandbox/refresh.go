@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"time"
 
 	"github.com/b3ubot/b3ubot/sandbox/internal/stage"
@@ -64,6 +65,11 @@ func (w *Workspace) reloadRules() error {
 	fresh := &Workspace{opts: w.opts}
 	if err := fresh.loadRules(); err != nil {
 		return err
+	}
+	if !reflect.DeepEqual(w.config.Commands, fresh.config.Commands) {
+		if err := w.commands.close(); err != nil { // the next command is confined by the new settings
+			return err
+		}
 	}
 	w.config = fresh.config
 	w.policy = fresh.policy

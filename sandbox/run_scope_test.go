@@ -109,6 +109,20 @@ func TestRunSeesNoKey(t *testing.T) {
 	})
 }
 
+func TestRunFollowsTheConfigAfterARefresh(t *testing.T) {
+	runEach(t, func(t *testing.T, f *runFixture) {
+		t.Setenv("LISTED", "passed")
+		f.config("commands: {env: [LISTED]}")
+		v := f.open()
+		assert.Equal(t, "passed", f.sh(v, `printf %s "$LISTED"`))
+
+		f.config("commands: {env: []}")
+		_, _, err := v.w.Refresh()
+		require.NoError(t, err)
+		assert.Empty(t, f.sh(v, `printf %s "$LISTED"`))
+	})
+}
+
 func TestRunRefusesToPassTheProvidersKey(t *testing.T) {
 	f := runSetUp(t, runKind{})
 	t.Setenv("WORK_KEY", "dummy-key-value")

@@ -110,10 +110,12 @@ func (s *commandState) forgetDisk() {
 func (s *commandState) close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.runner == nil {
+	runner := s.runner
+	s.runner, s.refusal = nil, nil
+	if runner == nil {
 		return nil
 	}
-	if err := s.runner.Close(); err != nil {
+	if err := runner.Close(); err != nil {
 		return fault.New(fault.Failed, "can't remove the commands' scratch space: %w", err).WithHint("remove it by hand; the next run tries again too")
 	}
 	return nil
