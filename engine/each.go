@@ -90,7 +90,7 @@ func (f frame) newLoop(ctx context.Context, step *syntax.Step) (l *loop, width i
 		err = f.run.checkCallBudget(len(l.items), step.CallsAtLeast())
 	}
 	if err == nil && step.Parallel != nil {
-		width, err = f.width(ctx, step)
+		width, err = f.width(ctx, step, len(l.items))
 	}
 	if !f.inEach && step.Effects&(syntax.Sends|syntax.Runs) != 0 {
 		l.meter = &f.run.meter
@@ -101,14 +101,14 @@ func (f frame) newLoop(ctx context.Context, step *syntax.Step) (l *loop, width i
 	return l, width, err
 }
 
-func (f frame) width(ctx context.Context, step *syntax.Step) (int, error) {
+func (f frame) width(ctx context.Context, step *syntax.Step, items int) (int, error) {
 	width, err := setting(ctx, f, step.Parallel, 1)
 	if f.run.options.Preview {
 		return 1, err // the first request is then the first item's
 	}
 	wanted := cmp.Or(f.run.options.Parallel, width)
 	width = resources.Parallel(wanted)
-	if width < wanted && !f.inEach {
+	if width < min(wanted, items) && !f.inEach {
 		f.status(LevelNormal, "note: %d items run at once, not %d, since only %d files may be open; ulimit -n raises that", width, wanted, resources.OpenFiles())
 	}
 	return width, err

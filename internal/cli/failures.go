@@ -43,7 +43,7 @@ func (v *runView) waysOn(result engine.Result, err error) []string {
 	}
 	var hints []string
 	if len(result.Held) > 0 {
-		hints = append(hints, fmt.Sprintf("b3ubot diff %s shows the %s still saved, and b3ubot apply %[1]s writes that", id, amount.Count(len(result.Held), "file")))
+		hints = append(hints, heldHint(result))
 	}
 	if len(result.Failed) == 0 {
 		if len(result.Held) > 0 && result.Outcome == engine.Failed {
@@ -58,4 +58,19 @@ func (v *runView) waysOn(result engine.Result, err error) []string {
 		hints = append(hints, "b3ubot resume --failed works on the failed items alone; give it another --model, or --set NAME=VALUE")
 	}
 	return hints
+}
+
+// heldHint offers apply unless it would refuse, as it does a file that was left out for an edit. Such a file is a failed item.
+func heldHint(result engine.Result) string {
+	hint := fmt.Sprintf("b3ubot diff %s shows the %s still saved", result.RunID, amount.Count(len(result.Held), "file"))
+	failed := map[string]bool{}
+	for _, item := range result.Failed {
+		failed[item.Item] = true
+	}
+	for _, change := range result.Held {
+		if failed[change.Path] {
+			return hint
+		}
+	}
+	return hint + ", and b3ubot apply " + result.RunID + " writes that"
 }

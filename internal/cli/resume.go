@@ -21,7 +21,8 @@ func (a *app) resumeCommand() *cobra.Command {
 		Short:   "Finish an interrupted or partly failed run without paying twice",
 		Long: `Runs the same recipe with the same inputs, provider and model. Calls that were answered
 are not sent again, and a check that had failed gets another try first. Budgets and approval are
-given anew, and --set changes an input. Without RUN, the latest such run in this workspace.`,
+given anew, and --set changes an input. A dry run stays one, unless you pass --dry-run=false.
+Without RUN, the latest such run in this workspace.`,
 		Example:           "  b3ubot resume\n  b3ubot resume --max-calls 5000 --set rounds=5\n  b3ubot resume --failed --model NAME",
 		Args:              takes(0, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -139,6 +139,20 @@ func TestThePromptOffersToSkipEditedFiles(t *testing.T) {
 	assert.Equal(t, want, j.tree())
 }
 
+func TestApplyIsOfferedOnlyForSavedFilesThatItWouldWrite(t *testing.T) {
+	t.Parallel()
+	j := editingMigration(t, editByHand)
+	p := j.onTerminal(migrate("--parallel", "1")...)
+	p.answer("Apply the changes to 5 files?", "y")
+	p.answer("Go on with the other 4 files?", "y")
+	out := p.wait(5)
+	assert.Contains(t, out, "shows the 1 file still saved")
+	assert.NotContains(t, out, "b3ubot apply")
+
+	p = newUser(t, files{"../r.yaml": "steps: [{write_file: {path: a.txt, content: a}}, {fail: stop}]"}).onTerminal("run", "../r.yaml")
+	assert.Regexp(t, `1 file still saved, and b3ubot apply \w+ writes that`, p.wait(6))
+}
+
 func TestWhatIsSkippedAtThePromptStaysSaved(t *testing.T) {
 	t.Parallel()
 	before := numbered("line %d\r", 30)

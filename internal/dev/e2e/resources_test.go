@@ -42,7 +42,7 @@ func TestFewOpenFilesSlowARunDown(t *testing.T) {
 	cmd.Args = []string{"sh", "-c", `ulimit -n 64 && exec "$0" "$@"`, binary, "run", "migrate", "--file", ".", "--intent", "Raise it", "--parallel", "50", "--yes"}
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
-	assert.Contains(t, string(out), "only 64 files may be open")
+	assert.Equal(t, 1, strings.Count(string(out), "only 64 files may be open"), "a loop with few items isn't slowed")
 	assert.Contains(t, string(out), "150 files written")
 }
 
