@@ -69,6 +69,9 @@ func (c *command) awaitTurn(ctx context.Context) (done func(), err error) {
 	if err := c.turns.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
+	if c.self { // that is set-up, and has a limit of its own
+		return func() { c.turns.Release(1) }, nil
+	}
 	stop := stopwatch.Working(ctx)
 	return func() {
 		stop()

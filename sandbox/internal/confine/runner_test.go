@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/b3ubot/b3ubot/internal/dev/need"
+	"github.com/b3ubot/b3ubot/internal/stopwatch"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/jail"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/mirror"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/toolchain"
@@ -42,6 +43,21 @@ func TestTheSelfCheckNoticesABreach(t *testing.T) {
 	leaky := toolchain.System(r.toolchainOptions())
 	leaky.Paths = append(leaky.Paths, toolchain.Path{Name: r.scratch})
 	assert.EqualError(t, r.selfCheck(t.Context(), leaky, r.scratch, true), "the self-check failed: a command could read a file outside")
+}
+
+func TestTheSelfCheckTakesNoneOfAStepsTime(t *testing.T) {
+	ctx, cancel := stopwatch.WithLimit(t.Context(), time.Hour)
+	defer cancel()
+	defer stopwatch.Waiting(ctx)()
+	deadline, _ := ctx.Deadline()
+	leftBefore := time.Until(deadline) // no more than was left
+
+	r := open(t, Options{})
+	require.NoError(t, r.choose(ctx))
+
+	now := time.Now()
+	deadline, _ = ctx.Deadline()
+	assert.GreaterOrEqual(t, deadline.Sub(now), leftBefore)
 }
 
 func TestUnusedCachesAreDropped(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/b3ubot/b3ubot/internal/glob"
+	"github.com/b3ubot/b3ubot/internal/stopwatch"
 	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/jail"
 	"github.com/b3ubot/b3ubot/sandbox/internal/confine/mirror"
@@ -106,7 +107,7 @@ func listen(probe *jail.Probe, socket string) (stop func()) {
 }
 
 func (c *command) runProbe(ctx context.Context, probe jail.Probe) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	ctx, cancel := stopwatch.WithLimit(ctx, time.Minute) // WithTimeout would yield to a step's nearer deadline, which stands still
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	c.Argv = probe.Argv()
