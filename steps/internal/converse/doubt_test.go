@@ -299,3 +299,23 @@ func TestOnlyAnEditAddsTheFinalNewline(t *testing.T) {
 		assert.Equal(t, files{"a": want}, b.staged(), text)
 	}
 }
+
+func TestBlocksThatChangeNothingGoBackOnce(t *testing.T) {
+	ask := Ask{Format: prompt.Auto, Edit: []string{"a.py"}}
+	for name, idle := range map[string]string{
+		"the old file":      write("a.py", three),
+		"edits that cancel": edit("a.py", "x < 2", "x <= 2") + edit("a.py", "x <= 2", "x < 2"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t, files{"a.py": three})
+			b.succeeds(ask, say(idle), say(idle))
+			assert.Len(t, b.requests, 2)
+			assert.Empty(t, b.staged())
+			assert.Contains(t, b.statuses, "asked again, the model changed nothing")
+
+			b.succeeds(ask, say(idle), say(write("a.py", changed)))
+			assert.Equal(t, files{"a.py": changed}, b.staged())
+			assert.Empty(t, b.warnings())
+		})
+	}
+}

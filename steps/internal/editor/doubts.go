@@ -95,6 +95,9 @@ func (s *Session) checkReply(ctx context.Context, trial *Session, r reply.Reply)
 		message := "the call to " + s.doubts.failed + " failed and was not made again, so nothing is staged"
 		found = append(found, finding{Doubt: doubt.Doubt{Kind: "failed", Message: message}})
 	}
+	if len(r.Blocks) > 0 && !r.Inferred && len(trial.view.Changed())+len(s.view.Changed()) == 0 {
+		found = append(found, finding{Doubt: doubt.Doubt{Kind: "idle", Message: "its blocks leave every file exactly as it was"}})
+	}
 	query := s.query(found)
 	s.doubts.turn++
 	if query == nil || s.doubts.queries == mostQueries {
