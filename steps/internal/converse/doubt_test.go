@@ -319,3 +319,15 @@ func TestBlocksThatChangeNothingGoBackOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestAnExampleThatSharesIdiomsWithTheFileEndsAsAnAnswer(t *testing.T) {
+	file := "import os\nimport sys\n\n" + functions(20) + "if __name__ == '__main__':\n    main()\n"
+	example := "Use it like this:\n\n```python\nimport os\nimport sys\n\ndef main():\n    path = os.getcwd()\n    print(path)\n" +
+		"    print(sys.argv)\n    sys.exit(0)\n\nif __name__ == '__main__':\n    main()\n```\n"
+	b := newBench(t, files{"a.py": file})
+
+	result := b.succeeds(Ask{Format: prompt.Auto, Edit: []string{"a.py"}}, say(example), say(example))
+
+	assert.Equal(t, example, result.Text)
+	assert.Empty(t, b.staged())
+}

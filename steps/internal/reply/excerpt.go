@@ -2,6 +2,7 @@ package reply
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -90,11 +91,20 @@ func (p fencedPart) asBlock(file File) (Block, error) {
 	case onlyDrops: // a deletion and a shortened quotation look the same, so neither is guessed
 		return Block{}, fmt.Errorf("the code that starts with %q leaves out or moves lines of %s; "+
 			"give a change as a block, and mark a gap in a quotation with a line of three dots", firstLine(p.inside), file.Path)
+	case !placed && isMostlyNew(lines, all): // an example, which has its imports and a few idioms in common with the file
+		return Block{}, nil
 	case !placed:
 		return Block{}, fmt.Errorf("the code that starts with %q is like part of %s, but has no one place there; %s",
 			firstLine(p.inside), file.Path, blockOrSentence)
 	}
 	return Block{Op: Edit, Path: file.Path, Old: anchor, New: replacement}, nil
+}
+
+// isMostlyNew holds only for code that [resembles] the file, so that the reply still goes back once.
+func isMostlyNew(lines, file []string) bool {
+	own := slices.DeleteFunc(slices.Clone(lines), importLine().MatchString)
+	shared := kept(own, file)
+	return shared > 0 && shared*2 < len(own)
 }
 
 // withoutOuterGaps drops a first and a last line like "# ... existing code ...", which only say that this is an excerpt.
