@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/b3ubot/b3ubot/internal/fault"
 	"github.com/b3ubot/b3ubot/internal/shell"
@@ -14,7 +15,8 @@ func (s *Session) Commit(ctx context.Context) ([]sandbox.Change, error) {
 	if s.options.DryRun || s.options.Preview {
 		return nil, s.Propose()
 	}
-	return s.commit(ctx, s.workspace.View())
+	written, err := s.commit(ctx, s.workspace.View())
+	return slices.Clone(written), err // the result has the original
 }
 
 func (s *Session) commit(ctx context.Context, view *sandbox.View) ([]sandbox.Change, error) {
@@ -37,12 +39,21 @@ func (s *Session) commit(ctx context.Context, view *sandbox.View) ([]sandbox.Cha
 		s.review.digest = ""
 		s.savedDigest = ""
 		s.result.Saved = nil
-		s.result.Written = append(s.result.Written, written...)
+		s.noteWritten(written)
 		s.noteSkipped(offered, written)
 		s.edited = append(s.edited, edited...)
 		s.failEdited(edited)
 	}
 	return written, err
+}
+
+// noteWritten doesn't copy a run's first commit, which may be very large.
+func (s *Session) noteWritten(written []sandbox.Change) {
+	if len(s.result.Written) == 0 {
+		s.result.Written = slices.Clip(written)
+		return
+	}
+	s.result.Written = append(s.result.Written, written...)
 }
 
 // noteSkipped finds the changes that a commit left out, whole or in part. The workspace has kept them.

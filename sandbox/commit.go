@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"io/fs"
+	"slices"
 	"sync"
 
 	"github.com/b3ubot/b3ubot/internal/diff"
@@ -102,6 +103,13 @@ func approve(ctx context.Context, plan *Plan, ask Approver) ([]saved.File, error
 	chosen, err := choose(plan.changes(), choices)
 	if err != nil {
 		return nil, err
+	}
+	whole := func(f saved.File) bool {
+		part, ok := chosen[string(f.Path)]
+		return ok && part == nil && !saved.Same(f.Old, f.New)
+	}
+	if !slices.ContainsFunc(plan.files, func(f saved.File) bool { return !whole(f) }) {
+		return plan.files, nil // a large plan isn't copied
 	}
 	files := make([]saved.File, 0, len(chosen))
 	for _, f := range plan.files {

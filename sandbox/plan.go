@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/b3ubot/b3ubot/internal/diff"
+	"github.com/b3ubot/b3ubot/internal/spill"
 	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/sandbox/internal/journal"
 	"github.com/b3ubot/b3ubot/sandbox/internal/saved"
@@ -60,7 +61,7 @@ func (c Change) Hunks() []string {
 }
 
 func (c Change) hunks() []diff.Hunk {
-	return diff.Hunks(text.Display(c.Before, c.Encoding), text.Display(c.After, c.Encoding))
+	return diff.Hunks(text.Display(spill.Use(c.Before), c.Encoding), text.Display(spill.Use(c.After), c.Encoding))
 }
 
 // Plan freezes everything that is staged in v and in the views it was forked from.
@@ -222,7 +223,8 @@ func patchOf(changes []Change) string {
 	for _, c := range changes {
 		patch.WriteString(diff.Unified(diff.File{
 			Path: c.Path, From: c.From, Op: c.Op,
-			OldMode: c.BeforeMode, NewMode: c.AfterMode, Old: text.InPlace(c.Before), New: text.InPlace(c.After),
+			OldMode: c.BeforeMode, NewMode: c.AfterMode,
+			Old: text.InPlace(spill.Use(c.Before)), New: text.InPlace(spill.Use(c.After)),
 		}))
 	}
 	return patch.String()

@@ -22,7 +22,7 @@ func tuneCollector() {
 // only that part earns more room for garbage. The least percent keeps the largest runs' time linear.
 func retuneAfterCollection(current int) {
 	runtime.AddCleanup(new(*byte), func(current int) {
-		const leastGarbage, mostGarbage = 48 << 20, 96 << 20
+		const leastGarbage, mostGarbage = 48 << 20, 88 << 20
 		const leastPercent, step = 25, 5
 		garbage := min(max(leastGarbage, metric("/gc/scan/heap:bytes")), mostGarbage)
 		percent := int(garbage * 100 / max(garbage, metric("/gc/heap/live:bytes")))

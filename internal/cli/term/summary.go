@@ -7,6 +7,7 @@ import (
 
 	"github.com/b3ubot/b3ubot/internal/amount"
 	"github.com/b3ubot/b3ubot/internal/diff"
+	"github.com/b3ubot/b3ubot/internal/spill"
 	"github.com/b3ubot/b3ubot/internal/text"
 	"github.com/b3ubot/b3ubot/sandbox"
 )
@@ -38,7 +39,7 @@ func count(changes []sandbox.Change) []compared {
 }
 
 func compareOne(c *sandbox.Change) compared {
-	f := compared{Change: c, Old: text.Display(c.Before, c.Encoding), New: text.Display(c.After, c.Encoding)}
+	f := compared{Change: c, Old: text.Display(spill.Use(c.Before), c.Encoding), New: text.Display(spill.Use(c.After), c.Encoding)}
 	if !f.binaryGone() {
 		f.hunks = diff.Hunks(f.Old, f.New)
 	}
