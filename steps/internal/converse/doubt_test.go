@@ -313,6 +313,7 @@ func TestBlocksThatChangeNothingGoBackOnce(t *testing.T) {
 			assert.Empty(t, b.staged())
 			assert.Contains(t, b.statuses, "asked again, the model changed nothing")
 
+			b = newBench(t, files{"a.py": three})
 			b.succeeds(ask, say(idle), say(write("a.py", changed)))
 			assert.Equal(t, files{"a.py": changed}, b.staged())
 			assert.Empty(t, b.warnings())

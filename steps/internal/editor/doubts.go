@@ -95,7 +95,7 @@ func (s *Session) checkReply(ctx context.Context, trial *Session, r reply.Reply)
 		message := "the call to " + s.doubts.failed + " failed and was not made again, so nothing is staged"
 		found = append(found, finding{Doubt: doubt.Doubt{Kind: "failed", Message: message}})
 	}
-	if len(r.Blocks) > 0 && !r.Inferred && len(trial.view.Changed())+len(s.view.Changed()) == 0 {
+	if s.isIdle(trial, r) {
 		found = append(found, finding{Doubt: doubt.Doubt{Kind: "idle", Message: "its blocks leave every file exactly as it was"}})
 	}
 	query := s.query(found)
@@ -106,6 +106,13 @@ func (s *Session) checkReply(ctx context.Context, trial *Session, r reply.Reply)
 	}
 	s.doubts.queries++
 	return nil, query
+}
+
+// isIdle is true of blocks that give their files back as they are. Repeating a change that is staged already is no such slip.
+func (s *Session) isIdle(trial *Session, r reply.Reply) bool {
+	repeats := func(block reply.Block) bool { return s.view.IsStaged(block.Path) }
+	changes := len(trial.view.Changed()) + len(s.view.Changed())
+	return len(r.Blocks) > 0 && !r.Inferred && changes == 0 && !slices.ContainsFunc(r.Blocks, repeats)
 }
 
 func (s *Session) formOf(r reply.Reply, path string) doubt.Form {
