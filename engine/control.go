@@ -51,11 +51,6 @@ func orEmpty(result fields, t *exprs.Type) fields {
 
 // step runs one step, and catches its failure if the recipe asks for that. A nil result means skipped.
 func (f frame) step(ctx context.Context, step *syntax.Step) (fields, error) {
-	if step.Each != nil && step.Effects&syntax.Sends != 0 && !f.inEach {
-		if err := f.run.takeOverSources(ctx, f.layer.view); err != nil {
-			return nil, err
-		}
-	}
 	if step.Each != nil {
 		return f.each(ctx, step)
 	}

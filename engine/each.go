@@ -46,6 +46,11 @@ type itemEnd struct {
 }
 
 func (f frame) each(ctx context.Context, step *syntax.Step) (fields, error) {
+	if step.Effects&syntax.Sends != 0 && !f.inEach {
+		if err := f.run.takeOverSources(ctx, f.layer.view); err != nil {
+			return nil, err
+		}
+	}
 	l, width, err := f.newLoop(ctx, step)
 	switch {
 	case err != nil && f.catches(ctx, step, err):

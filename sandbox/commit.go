@@ -104,11 +104,11 @@ func approve(ctx context.Context, plan *Plan, ask Approver) ([]saved.File, error
 	if err != nil {
 		return nil, err
 	}
-	whole := func(f saved.File) bool {
+	isCut := func(f saved.File) bool {
 		part, ok := chosen[string(f.Path)]
-		return ok && part == nil && !saved.Same(f.Old, f.New)
+		return !ok || part != nil || saved.Same(f.Old, f.New)
 	}
-	if !slices.ContainsFunc(plan.files, func(f saved.File) bool { return !whole(f) }) {
+	if !slices.ContainsFunc(plan.files, isCut) {
 		return plan.files, nil // a large plan isn't copied
 	}
 	files := make([]saved.File, 0, len(chosen))

@@ -110,9 +110,10 @@ func (s *Session) checkReply(ctx context.Context, trial *Session, r reply.Reply)
 
 // isIdle is true of blocks that give their files back as they are. Repeating a change that is staged already is no such slip.
 func (s *Session) isIdle(trial *Session, r reply.Reply) bool {
-	repeats := func(block reply.Block) bool { return s.view.IsStaged(block.Path) }
-	changes := len(trial.view.Changed()) + len(s.view.Changed())
-	return len(r.Blocks) > 0 && !r.Inferred && changes == 0 && !slices.ContainsFunc(r.Blocks, repeats)
+	if len(r.Blocks) == 0 || r.Inferred || len(trial.view.Changed()) > 0 || len(s.view.Changed()) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(r.Blocks, func(block reply.Block) bool { return s.view.IsStaged(block.Path) })
 }
 
 func (s *Session) formOf(r reply.Reply, path string) doubt.Form {

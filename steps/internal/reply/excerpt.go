@@ -2,7 +2,6 @@ package reply
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -102,7 +101,7 @@ func (p fencedPart) asBlock(file File) (Block, error) {
 
 // isMostlyNew holds only for code that [resembles] the file, so that the reply still goes back once.
 func isMostlyNew(lines, file []string) bool {
-	own := slices.DeleteFunc(slices.Clone(lines), importLine().MatchString)
+	own := withoutImports(lines)
 	shared := kept(own, file)
 	return shared > 0 && shared*2 < len(own)
 }

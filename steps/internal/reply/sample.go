@@ -62,6 +62,10 @@ func quotesHalf(parts []fencedPart, old string) bool {
 // importLine is what an example has in common with any file that uses the same libraries.
 var importLine = lazy.Regexp(`^(import|from|use|using|require|#include)\b|\brequire\(`)
 
+func withoutImports(lines []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), importLine().MatchString)
+}
+
 // resembles tells whether code changes some of old, or is long enough to take its place.
 func resembles(code, old string) bool {
 	if isQuote(code, old) {
@@ -73,7 +77,7 @@ func resembles(code, old string) bool {
 	if opensAs(code, old) && !isShortExample || isAsLong && sharesNames(code, old) {
 		return true
 	}
-	return kept(slices.DeleteFunc(lines, importLine().MatchString), all) > 0
+	return kept(withoutImports(lines), all) > 0
 }
 
 // isGap is true of the dots with which a quotation skips lines.

@@ -95,7 +95,7 @@ func (s Scope) asVersion(text string, file File) (version, bool) {
 
 // keepsQuarter tells a rewrite from another file about the same things, such as its tests.
 func keepsQuarter(text, old string) bool {
-	lines := slices.DeleteFunc(wordLines(old), importLine().MatchString)
+	lines := withoutImports(wordLines(old))
 	shared := kept(lines, wordLines(text))
 	return shared > fewLines && shared*4 >= len(lines)
 }
