@@ -22,7 +22,7 @@ func Find(path, before, after string) (line string, found bool) {
 		if !c.isNew(line) {
 			continue
 		}
-		if s := classify(path, lines, i); s != none && c.lostEnough(i, s) && (s != weak || !c.belongsToNewText(i)) {
+		if s := classify(path, lines, i); s != none && c.lostEnough(i, s) && !c.belongsToNewText(i, s) {
 			return line, true
 		}
 	}
@@ -133,11 +133,15 @@ func (c *change) overall() (lost, added int) {
 	return c.lost[len(c.before)], c.added[len(c.after)]
 }
 
-// belongsToNewText tells whether the vague line after[i] is part of a new example, or heads new lines.
-func (c *change) belongsToNewText(i int) bool {
+// belongsToNewText tells whether after[i] is part of a new example, or is vague and heads new lines.
+func (c *change) belongsToNewText(i int, s strength) bool {
 	const longestLabel = 6 // in words; a placeholder without dots is seldom longer
 	line := c.after[i]
 	p := readPhrase(line)
+	if s != weak { // "snip" shortens a sample, but "the rest" points at the old text
+		here := c.placeOf(i)
+		return !p.rest && here.lost < here.added && slices.ContainsFunc(c.examples, func(s span) bool { return s.from < i && i < s.to })
+	}
 	isHeading := isMarkdown(c.path) && strings.HasPrefix(line, "##") && !p.same && !p.leftover
 	describesNext := p.words > longestLabel && !p.rest && i+1 < len(c.after) && c.added[i+2] > c.added[i+1]
 	hasDots := strings.Contains(line, "...") || strings.Contains(line, "…")
@@ -156,6 +160,8 @@ func (c *change) lostEnough(i int, s strength) bool {
 		return here.lost > here.added && here.added <= mostAdded
 	case here.strongestLost >= s: // it may only reword such a line
 		return here.lost > here.added
+	case s == sentence && here.lost == 1: // it takes that line's place
+		return false
 	case s == sentence && here.added > here.lost*mostAdded: // it is part of a new text
 		return allLost > allAdded
 	}

@@ -41,7 +41,7 @@ func classify(file string, lines []string, i int) strength {
 	}
 	if text, opener, ok := comment(line); ok {
 		p := readPhrase(text)
-		if (!p.leadingDots || isIndented(line[len(opener):])) && inParagraph(lines, i, opener) {
+		if (!p.leadingDots || isIndented(line[len(opener):])) && inParagraph(lines, i, opener) || !p.same && amidComment(lines, i, opener) {
 			return p.strength().weaker()
 		}
 		return p.strength()
@@ -108,6 +108,12 @@ func inParagraph(lines []string, i int, opener string) bool {
 	return continues(i-1) || continues(i+1)
 }
 
+// amidComment tells whether a comment goes on both above and below lines[i], as around a sample or a diagram.
+func amidComment(lines []string, i int, opener string) bool {
+	mark := strings.TrimSpace(opener)
+	return i > 0 && i+1 < len(lines) && strings.HasPrefix(lines[i-1], mark) && strings.HasPrefix(lines[i+1], mark)
+}
+
 // uncommented classifies a line with no comment mark, which needs dots or
 // brackets, or to be a sentence of its own, to be told from code and prose.
 func uncommented(file string, lines []string, i int) strength {
@@ -133,9 +139,10 @@ func uncommented(file string, lines []string, i int) strength {
 	return none
 }
 
-// isSpread recognises JavaScript's "...rest," and "...(a && b),", and Go's "...string".
+// isSpread recognises JavaScript's "...rest," and "...(a && b),", TypeScript's "...infer Rest,", and Go's "...string".
 func isSpread(line string) bool {
 	name, ok := strings.CutPrefix(line, "...")
+	name = strings.TrimPrefix(name, "infer ")
 	isExpression := !strings.Contains(name, " ") || name[0] != ' ' && strings.HasSuffix(name, ",") && strings.ContainsAny(name, ".&?{")
 	return ok && name != "" && !strings.HasSuffix(name, "...") && isExpression
 }

@@ -31,3 +31,23 @@ func TestAPlaceholderNeedsALossAtItsPlace(t *testing.T) {
 		assert.Equal(t, c.want, found, name)
 	}
 }
+
+func TestNewTextMayShortenItsOwnSamples(t *testing.T) {
+	sample := func(mark, gap string) string { return mark + code(100, 110) + gap + code(111, 120) + mark }
+	for name, c := range map[string]struct {
+		path, after string
+		want        bool
+	}{
+		"in a fence":               {"a.md", sample("```\n", "(some content omitted...)\n"), false},
+		"in a docstring":           {"a.py", sample("\"\"\"\n", "// ...snip... //\n"), false},
+		"in code":                  {"a.py", sample("", "# ...snip...\n"), true},
+		"for the rest of the file": {"a.md", sample("```\n", "# ... rest of the file unchanged\n"), true},
+		"amid a comment":           {"a.c", sample("", "/*\n*\n* ...other fields...\n*\n*/\n"), false},
+		"a type's spread":          {"a.ts", "...infer Rest,\n", false},
+		"a sentence for two lines": {"a.md", "\nSame as above.\n\n", true},
+		"a sentence for one":       {"a.md", code(2, 2) + "\nSame as above.\n\n", false},
+	} {
+		_, found := Find(c.path, code(1, 4), code(1, 1)+c.after+code(4, 4))
+		assert.Equal(t, c.want, found, name)
+	}
+}
