@@ -121,6 +121,9 @@ func TestHonestChangesRaiseNoDoubt(t *testing.T) {
 		"its one block moves out": {"a.py", "if a:\n    b()\n    c()\n", "b()\nc()\n"},
 		"a formatter's work":      {"a.c", strings.Repeat("if (a) {\n\tb();\n}\n", 6), strings.Repeat("if (a)\n{\n  b();\n}\n", 6)},
 		"one sample's tabs":       {"a.md", "A:\n\n\tone\n\nB:\n\n\ttwo\n", "A:\n\n    one\n\nB:\n\n\ttwo\n"},
+		"a stray in a mixed file": {"a.sh", "\tone\n\ttwo\n    three\n    four\n", "\tone\n\ttwo\n\tthree\n    four\n"},
+		"only a bracket flips":    {"a.c", "f() {\n\tone();\n\t}\n", "f() {\n\tone();\n    }\n"},
+		"an entity in Javadoc":    {"A.java", "/**\n * A List<T>.\n */\n", "/**\n * A List&lt;T&gt;.\n */\n"},
 		"one more entity":         {"a.md", "a &lt;b&gt;\nc <d>\n", "a &lt;b&gt;\nc &lt;d&gt;\n"},
 		"a table of numbers":      {"a.txt", "x\n", "1\tone\n2\ttwo\n"},
 	} {
@@ -174,6 +177,7 @@ func TestALossThatTheChangeAccountsForRaisesNoDoubt(t *testing.T) {
 	for name, c := range map[string]struct{ old, new string }{
 		"a helper goes with its last use": {"legacy_mode()\n" + body + helper, body},
 		"the end moves up, reworded":      {body + helper, "def legacy_mode(): return probe(enabled, enabled)\n" + body},
+		"a new end, though a shorter one": {body + numbered(9), body + "other()\nthing()\nelse_()\n"},
 		"repeated lines still close it":   {body + strings.Repeat("tick()\n", 6), body + strings.Repeat("tick()\n", 3)},
 	} {
 		b := newBench(t, files{"a.py": c.old})

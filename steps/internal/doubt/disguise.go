@@ -123,11 +123,12 @@ func straighten(line string) string { return quotes().Replace(line) }
 
 // escaping finds an old line that comes back in disguise, or new text that is plainly escaped.
 func escaping(c *comparison) string {
+	added := slices.DeleteFunc(slices.Clone(c.added), isCommentInHTML)
 	for _, escape := range escapes {
 		if reply.IsDocument(c.Path, c.Before) && escape.undo(c.Before) != c.Before {
 			continue // the document is written that way
 		}
-		line, found := find(c.added, func(line string) bool {
+		line, found := find(added, func(line string) bool {
 			plain := escape.undo(line)
 			return plain != line && !c.wasLost(line) && slices.ContainsFunc(strings.Split(plain, "\n"), c.wasLost)
 		})
@@ -138,10 +139,16 @@ func escaping(c *comparison) string {
 	if len(c.after) == 1 && c.ext() != ".json" && spellsNewline(c.after[0]) && !spellsNewline(c.Before) {
 		return `it is all one line, with \n spelled out`
 	}
-	if line, found := find(c.added, hasEntity); found && !c.mayHoldEntities() {
+	if line, found := find(added, hasEntity); found && !c.mayHoldEntities() {
 		return "it gains HTML entities, where it had none: " + clip(line)
 	}
 	return ""
+}
+
+// isCommentInHTML recognises a line of a doc comment with entities, which Javadoc and its like ask for.
+func isCommentInHTML(line string) bool {
+	line = strings.TrimSpace(line)
+	return (strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "/// ")) && hasEntity(line)
 }
 
 // spellsNewline finds a \n that stands in no quoted string.

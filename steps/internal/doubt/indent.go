@@ -15,7 +15,9 @@ import (
 func flippedIndent(c *comparison) string {
 	was := make(map[string]byte, len(c.lost)) // the first byte of each lost line, by its text
 	for _, line := range c.lost {
-		was[strings.TrimSpace(line)] = line[0]
+		if hasWord(line) { // a lone bracket matches anywhere
+			was[strings.TrimSpace(line)] = line[0]
+		}
 	}
 	tabs := countStarts(c.before, "\t")
 	spaces := countStarts(c.before, "  ") // one space is a block comment's
@@ -32,7 +34,7 @@ func flippedIndent(c *comparison) string {
 		default:
 			continue
 		}
-		if c.isReformatted() || c.restylesOneSample(old) {
+		if c.isReformatted() || c.staysMixed(old, min(tabs, spaces)*mostPerStray >= tabs+spaces) {
 			return ""
 		}
 		return fmt.Sprintf("lines that didn't otherwise change get %s, such as %q", flip, clip(line))
@@ -40,14 +42,17 @@ func flippedIndent(c *comparison) string {
 	return ""
 }
 
-// restylesOneSample is true of a document that keeps the old kind of indent elsewhere.
-// Its samples each have a style of their own, and a model's habit would flip them all.
-func (c *comparison) restylesOneSample(old byte) bool {
+// mostPerStray says when a file mixes tabs and spaces: one in so many indents is of the rarer kind.
+const mostPerStray = 20
+
+// staysMixed is true of a file that has no one style, and keeps the old kind of indent elsewhere: a
+// model's habit would flip it all. A document counts as mixed, since each sample has its own style.
+func (c *comparison) staysMixed(old byte, wasMixed bool) bool {
 	indent := "\t"
 	if old == ' ' {
 		indent = "    "
 	}
-	return reply.IsDocument(c.Path, c.Before) && countStarts(c.after, indent) > 0
+	return (wasMixed || reply.IsDocument(c.Path, c.Before)) && countStarts(c.after, indent) > 0
 }
 
 // isReformatted recognises a formatter's work, of which new indents are

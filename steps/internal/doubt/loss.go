@@ -132,9 +132,17 @@ func lostAtEnds(before, after []string) (start, end int) {
 		return 0, 0
 	}
 	first, last := shared[0], shared[len(shared)-1]
-	start = slices.Index(before, first) - slices.Index(after, first)
-	end = len(before) - slices.Index(before, last) - (len(after) - slices.Index(after, last))
+	start = missing(slices.Index(before, first), slices.Index(after, first))
+	end = missing(len(before)-1-slices.Index(before, last), len(after)-1-slices.Index(after, last))
 	return start, end
+}
+
+// missing compares the old and new length of a part. One that is written anew, though shorter, isn't missing.
+func missing(before, after int) int {
+	if after*3 >= before {
+		return 0
+	}
+	return before - after
 }
 
 // repeatedText finds a file that now holds its old text twice, as when a model
