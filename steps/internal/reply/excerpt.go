@@ -149,7 +149,8 @@ func liesWithin(code, old string) bool {
 		return false
 	}
 	first, last := pairs[0], pairs[len(pairs)-1]
-	isDense := last.inFile-first.inFile < 2*len(lines)
+	stretch := last.inFile - first.inFile
+	isDense := stretch < 2*len(lines) && stretch*3 < len(all)*2
 	lacksStart := first.inFile > first.inPart
 	lacksEnd := len(all)-last.inFile > len(lines)-last.inPart
 	if first.inPart > 0 { // new first lines may be the file's new start

@@ -121,3 +121,39 @@ func TestACallThatWritesTheFileAsItIsGoesBack(t *testing.T) {
 	_, read := readFor(t, File{Path: "a.py", Content: "x = 1\n"}, false, text)
 	assert.Contains(t, read.Doubt, "as it already is")
 }
+
+func TestAFileUnderItsNameNeedNotBeLikeTheOldOne(t *testing.T) {
+	file := File{Path: "a.yml", Content: repeated(9, "rule%d: 2")}
+	const want = "extends: base\n"
+	for _, text := range []string{"a.yml\n" + want, "<file path=\"a.yml\">\n" + want + "</file>"} {
+		content, read := readFor(t, file, false, text)
+		assert.Equal(t, want, content, text)
+		assert.NotEmpty(t, read.Doubt, text)
+	}
+	for _, answer := range []string{"a.yml\n\nIt sets nine rules.\n", "<file path=\"b.yml\">\n" + want + "</file>"} {
+		_, read := readFor(t, file, false, answer)
+		assert.Empty(t, read.Blocks, answer)
+	}
+}
+
+func TestBeforeAndAfterGoesBack(t *testing.T) {
+	old := repeated(9, "rule%d: 2")
+	_, read := readFor(t, File{Path: "a.yml", Content: old}, false, "Before:\n```\n"+old+"```\nAfter:\n```\nextends: base\n```")
+	assert.NotEmpty(t, read.Doubt)
+}
+
+func TestALargeRewriteIsTheWholeFile(t *testing.T) {
+	const example = "\n```sh\nmake all\n```\n\nThat builds it.\n"
+	for name, c := range map[string]struct{ path, old, want string }{
+		"a longer title":          {"a.md", "# Tool\n", "# Tool: files for all of us\n" + example},
+		"a reworded opening":      {"a.md", "This folder has scripts for some tests\n", "This folder has tools for some tests\n" + example},
+		"a comment on its line 3": {"a.ts", repeated(20, "const a%d = 0") + "run()\n", "import b from 'b'\n\n// We will drop this soon\nrun()\n"},
+		"lines from all over it": {
+			"Makefile", "DOCS = d\n" + repeated(6, "A%d = 1") + repeated(7, "Long%d = many other words here") + "B = 1\nC = 1\n",
+			repeated(6, "A%d = 1") + "B = 1\nC = 2\n"},
+	} {
+		content, read := readFor(t, File{Path: c.path, Content: c.old}, false, c.want)
+		assert.Equal(t, c.want, content, name)
+		assert.Equal(t, Write, read.Blocks[0].Op, name)
+	}
+}

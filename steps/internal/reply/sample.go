@@ -36,7 +36,7 @@ func holdsCodeFor(file File, text string, parts []fencedPart, outside string) bo
 	old := file.Content
 	standsUnderName := len(parts) == 1 && strings.Trim(outside, decoration) == file.Path && parts[0].inside != old
 	hasLinesOutside := sharesLine(old, outside) && !isQuote(text, old)
-	if standsUnderName || hasLinesOutside || quotesHalf(parts, old) {
+	if standsUnderName || hasLinesOutside || quotesHalf(parts, old) || followsOldVersion(parts, old) {
 		return true
 	}
 	// An excerpt's own fences cut it into pieces, each of which may be a mere quotation.
@@ -57,6 +57,11 @@ func quotesHalf(parts []fencedPart, old string) bool {
 		}
 	}
 	return quoted*2 >= all && quoted < all
+}
+
+// followsOldVersion recognises "before" and "after": all of old, and then other code.
+func followsOldVersion(parts []fencedPart, old string) bool {
+	return len(parts) == 2 && slices.Equal(contentLines(parts[0].inside), contentLines(old)) && parts[1].inside != parts[0].inside
 }
 
 // importLine is what an example has in common with any file that uses the same libraries.

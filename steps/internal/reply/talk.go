@@ -120,11 +120,13 @@ func opensWithWords(text string) bool {
 	switch {
 	case indentOf(first) != "", isProse(first), loneName().MatchString(first):
 		return true
-	case hasAnyPrefix(first, "#", "/", "<", "--", ";", "%", `"""`):
+	case opensComment(first):
 		return false
 	}
 	return slices.ContainsFunc(head[:min(looked, len(head))], func(line string) bool {
-		isCode := importLine().MatchString(line) || strings.ContainsAny(line, "={;")
+		isCode := importLine().MatchString(line) || strings.ContainsAny(line, "={;") || opensComment(line)
 		return runningText().MatchString(line) && !isCode
 	})
 }
+
+func opensComment(line string) bool { return hasAnyPrefix(line, "#", "/", "<", "--", ";", "%", `"""`) }

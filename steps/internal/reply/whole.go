@@ -34,9 +34,8 @@ func (s Scope) infer(raw string) (Reply, error) {
 		return s.readExcerpts(text)
 	}
 	v, isFile := s.asVersion(text, *s.Target)
-	if head, rest, _ := strings.Cut(trimBlankLines(text), "\n"); !isFile && introduces(head, *s.Target) && !isFence(firstLine(rest)) {
-		v, isFile = s.asVersion(trimBlankLines(rest), *s.Target)
-		v.doubt = hasWords
+	if !isFile {
+		v, isFile = s.underHeading(text, *s.Target)
 	}
 	switch {
 	case !isFile:
@@ -46,6 +45,23 @@ func (s Scope) infer(raw string) (Reply, error) {
 	}
 	block := Block{Op: Write, Path: s.Target.Path, New: v.content}
 	return Reply{Blocks: []Block{block}, Remark: v.remark, Doubt: v.doubt, Inferred: true}, nil
+}
+
+// underHeading finds a bare file below a line that presents it. If that line names the file,
+// as its tags in the prompt do, the text needn't be like the old one.
+func (s Scope) underHeading(text string, file File) (version, bool) {
+	head, rest, _ := strings.Cut(trimBlankLines(text), "\n")
+	rest = trimBlankLines(rest)
+	if inside, ok := cutWrapper(text); ok && strings.Contains(head, `path="`+file.Path+`"`) {
+		return version{content: inside, doubt: keepsLittle}, true
+	}
+	if !introduces(head, file) || isFence(firstLine(rest)) {
+		return version{}, false
+	}
+	s.Whole = s.Whole || strings.TrimSpace(head) == file.Path && !opensWithWords(rest)
+	v, isFile := s.asVersion(rest, file)
+	v.doubt = hasWords
+	return v, isFile
 }
 
 // version is a reply, or its code fence, taken as a file's whole content.
@@ -251,7 +267,7 @@ func (s Scope) encloses(cut fenced, text string, file File) bool {
 	switch {
 	case cut.words() == "":
 		return !isFence(firstLine(old)) || isFence(firstLine(cut.inside))
-	case sharesLine(old, cut.words()), isFence(firstLine(old)) && !isFence(firstLine(cut.inside)):
+	case sharesLine(old, cut.words()), IsDocument(file.Path, old) && rewords(firstLine(text), firstLine(old)), isFence(firstLine(old)) && !isFence(firstLine(cut.inside)):
 		return false
 	case strings.TrimSpace(old) == "" || s.Whole && share(old, cut.inside) < half:
 		// A document with one example in it looks just the same, but for the line that presents the fence.
@@ -278,10 +294,14 @@ func isAnswer(text, old string) bool {
 // opensAs tells whether the first line of text is old's, perhaps reworded.
 func opensAs(text, old string) bool {
 	line, was := firstLine(text), firstLine(old)
+	return line == was || rewords(line, was) && !isProse(line)
+}
+
+// rewords tells whether line has most words of was and not many more, or goes on from the same title.
+func rewords(line, was string) bool {
 	words, oldWords := identifiers(line), identifiers(was)
 	shared := kept(oldWords, words)
-	isAlike := shared*2 > len(oldWords) && shared*3 >= len(words)
-	return line == was || isAlike && !isProse(line)
+	return shared*2 > len(oldWords) && shared*3 >= len(words) || strings.HasPrefix(was, "# ") && strings.HasPrefix(line, was)
 }
 
 // isOnlyFile tells a bare reply that is only a file from one that is, or has, words to the user.
