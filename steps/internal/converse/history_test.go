@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -104,6 +105,26 @@ func openBlobs(t *testing.T, repository string) func(id string) string {
 
 // whole is the new text as a reply gives it.
 func (c realChange) whole() string { return strings.TrimSuffix(c.after, "\n") + "\n" }
+
+// bare can't put a blank line on top of a file, since servers leave those where they took out the reasoning.
+func (c realChange) bare() string {
+	if strings.HasPrefix(c.after, "\n") && !strings.HasPrefix(c.before, "\n") {
+		return ""
+	}
+	return c.whole()
+}
+
+var notOwnLine = regexp.MustCompile(`^[^\pL\d]*$|^(import|from|use|require|#include)\b|\brequire\(`)
+
+// passesForSample is true of a new text that, with no block around it, is just like an example or a quotation:
+// it keeps no line of the old one but brackets and imports, or it is only a stretch of that.
+func (c realChange) passesForSample() bool {
+	old := textLines(c.before)
+	isKept := func(line string) bool {
+		return !notOwnLine.MatchString(strings.TrimSpace(line)) && slices.Contains(old, line)
+	}
+	return !slices.ContainsFunc(textLines(c.after), isKept) || strings.Contains(c.before, strings.TrimSpace(c.after))
+}
 
 type replacement struct{ old, new string }
 

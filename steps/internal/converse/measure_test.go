@@ -31,17 +31,18 @@ const (
 	refused    outcome = "refused"
 	wrong      outcome = "written wrongly"
 	silent     outcome = "no change"
+	sample     outcome = "read as a sample"      // no change, where nothing in the reply could tell that one was meant
 	flagged    outcome = "staged with a warning" // only of an answer
 )
 
 type tally map[outcome]int
 
 func (t tally) total() int {
-	return t[atOnce] + t[askedAgain] + t[refused] + t[wrong] + t[silent] + t[flagged]
+	return t[atOnce] + t[askedAgain] + t[refused] + t[wrong] + t[silent] + t[sample] + t[flagged]
 }
 
 func (t tally) String() string {
-	return fmt.Sprintf("%6d %8d %12d %8d %6d %7d", t.total(), t[atOnce], t[askedAgain], t[refused], t[wrong], t[silent])
+	return fmt.Sprintf("%6d %8d %12d %8d %6d %7d %7d", t.total(), t[atOnce], t[askedAgain], t[refused], t[wrong], t[silent], t[sample])
 }
 
 type measurement struct {
@@ -79,7 +80,7 @@ func TestRepliesOnRealHistory(t *testing.T) {
 			t.Run("", func(t *testing.T) { m.replayAll(t, change) })
 		}
 	}
-	report := fmt.Sprintf("%-40s %6s %8s %12s %8s %6s %7s\n", "", "all", "at once", "asked again", "refused", "wrong", "silent")
+	report := fmt.Sprintf("%-40s %6s %8s %12s %8s %6s %7s %7s\n", "", "all", "at once", "asked again", "refused", "wrong", "silent", "sample")
 	for _, key := range slices.Sorted(maps.Keys(m.tallies)) {
 		report += fmt.Sprintf("%-40s %v\n", key, m.tallies[key])
 	}
@@ -96,7 +97,7 @@ func TestRepliesOnRealHistory(t *testing.T) {
 // newMeasuredBench holds the file before its change.
 func newMeasuredBench(t *testing.T, c realChange) *bench {
 	b := newBench(t, files{c.path: c.before})
-	if file, err := b.view.Read(c.path); err != nil || file.Content != c.before {
+	if !b.showsAsIs(c.path, c.before) {
 		t.Skip("the model would see placeholders for secrets")
 	}
 	if _, err := b.view.Writable(c.path); err != nil {
@@ -105,10 +106,22 @@ func newMeasuredBench(t *testing.T, c realChange) *bench {
 	return b
 }
 
+func (b *bench) showsAsIs(path, content string) bool {
+	file, err := b.view.Read(path)
+	return err == nil && file.Content == content
+}
+
 func (m *measurement) replayAll(t *testing.T, c realChange) {
+	if !newBench(t, files{c.path: c.after}).showsAsIs(c.path, c.after) {
+		t.Skip("the change adds a secret")
+	}
 	b := newMeasuredBench(t, c)
 	for _, f := range honestForms {
-		response := f.response(f.reply(c))
+		text := f.reply(c)
+		if text == "" {
+			continue
+		}
+		response := f.response(text)
 		result := b.replay(c, f, response, response)
 		m.add(result, "all honest", "honest: "+f.name, "honest in "+c.language)
 		b.logUnless(result == atOnce, "honest", result, f, c)
@@ -152,6 +165,8 @@ func (b *bench) replay(c realChange, f form, first, second pal.Response) outcome
 	switch staged := b.staged(); {
 	case err != nil:
 		return refused
+	case len(staged) == 0 && f.unmarked && c.passesForSample():
+		return sample
 	case len(staged) == 0:
 		return silent
 	case !maps.Equal(staged, files{c.path: c.after}):

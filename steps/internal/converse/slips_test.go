@@ -18,6 +18,8 @@ type form struct {
 	name  string
 	reply func(c realChange) string
 	tool  bool // the reply is a tool's name and arguments, in a call with tools
+	// unmarked is a reply that nothing marks as an edit but its likeness to the file.
+	unmarked bool
 }
 
 func (f form) response(text string) pal.Response {
@@ -33,13 +35,20 @@ var honestForms = []form{
 	{name: "edit blocks, shortest anchors", reply: func(c realChange) string { return remark + c.edits(0) }},
 	{name: "edit blocks, two lines around", reply: func(c realChange) string { return remark + c.edits(2) }},
 	{name: "write block", reply: func(c realChange) string { return remark + write(c.path, c.whole()) }},
-	{name: "only the file, bare", reply: realChange.whole},
-	{name: "only the file, fenced", reply: func(c realChange) string { return fenced(c.whole()) }},
+	{name: "only the file, bare", unmarked: true, reply: realChange.bare},
+	{name: "only the file, fenced", unmarked: true, reply: func(c realChange) string { return fenced(c.whole()) }},
 	{name: "write_file tool", tool: true, reply: func(c realChange) string { return writeTool(c.path, c.whole()) }},
 }
 
 // slips are model-written, after reports in the trackers of aider, Cline, Roo Code, Gemini CLI, opencode, qwen-code and SGLang.
-var slips = slices.Concat(looseTags, foreignFormats, leakedCalls, wordsAround, damagedContent, damagedEdits)
+var slips = slices.Concat(looseTags, foreignFormats, leakedCalls, unmarked(wordsAround), damagedContent, damagedEdits)
+
+func unmarked(forms []form) []form {
+	for i := range forms {
+		forms[i].unmarked = true
+	}
+	return forms
+}
 
 var looseTags = []form{
 	{name: "tags on the text's lines", reply: replacing(edits, "<old_string>\n", "<old_string>", "\n</old_string>", "</old_string>", "<new_string>\n", "<new_string>", "\n</new_string>", "</new_string>")},
@@ -224,7 +233,11 @@ func keeping(c realChange, from, to int, give func(string) string) string {
 	if len(lines) < 10 {
 		return ""
 	}
-	return give(strings.Join(lines[len(lines)*from/100:len(lines)*to/100], ""))
+	part := strings.Join(lines[len(lines)*from/100:len(lines)*to/100], "")
+	if strings.TrimSpace(part) == strings.TrimSpace(c.before) { // that is a sound way to change nothing
+		return ""
+	}
+	return give(part)
 }
 
 func gutter(format string) func(string) string {
