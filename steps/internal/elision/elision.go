@@ -29,13 +29,21 @@ func Find(path, before, after string) (line string, found bool) {
 	return "", false
 }
 
-// FindInEdit is [Find] for an anchor and its replacement. It asks for the
-// file's text only if it has to know whether that holds the placeholder already.
+// FindInEdit is [Find] for an anchor and its replacement. It asks for the file's text only
+// once it has found a line, which the file may hold already, or have an example around.
 func FindInEdit(path, anchor, replacement string, file func() string) (line string, found bool) {
-	if line, found = Find(path, anchor, replacement); found && slices.Contains(trimmedLines(file()), line) {
-		return Find(path, line+"\n"+anchor, line+"\n"+replacement)
+	if line, found = Find(path, anchor, replacement); !found {
+		return "", false
 	}
-	return line, found
+	before := file()
+	after := strings.Replace(before, anchor, replacement, 1)
+	switch {
+	case slices.Contains(trimmedLines(before), line):
+		return Find(path, line+"\n"+anchor, line+"\n"+replacement)
+	case slices.Contains(trimmedLines(after), line): // the anchor is exact
+		return Find(path, before, after)
+	}
+	return line, true
 }
 
 func trimmedLines(text string) []string {
@@ -140,7 +148,7 @@ func (c *change) belongsToNewText(i int, s strength) bool {
 	p := readPhrase(line)
 	if s != weak { // "snip" shortens a sample, but "the rest" points at the old text
 		here := c.placeOf(i)
-		return !p.rest && here.lost < here.added && slices.ContainsFunc(c.examples, func(s span) bool { return s.from < i && i < s.to })
+		return !p.leftover && here.lost < here.added && slices.ContainsFunc(c.examples, func(s span) bool { return s.from < i && i < s.to })
 	}
 	isHeading := isMarkdown(c.path) && strings.HasPrefix(line, "##") && !p.same && !p.leftover
 	describesNext := p.words > longestLabel && !p.rest && i+1 < len(c.after) && c.added[i+2] > c.added[i+1]
@@ -155,6 +163,8 @@ func (c *change) lostEnough(i int, s strength) bool {
 	heldBefore := c.seen[c.after[i]].before > 0
 	switch {
 	case heldBefore && here.lost < here.added+leastLost:
+		return false
+	case here.lost > 0 && here.lost == here.lostComments && here.lost <= here.added+mostReworded && s == weak:
 		return false
 	case s == weak:
 		return here.lost > here.added && here.added <= mostAdded
@@ -172,6 +182,8 @@ const (
 	// mostAdded is how many new lines may stand with a vague placeholder.
 	// Amid more, it is a comment on the new code.
 	mostAdded = 15
+	// mostReworded is by how many lines a comment may shrink, if a vague line is all that suggests a placeholder.
+	mostReworded = 3
 	// leastLost is the shrinkage from which one more copy of a line that the
 	// file already held counts as a placeholder.
 	leastLost = 10

@@ -3,6 +3,8 @@ package elision
 import (
 	"slices"
 	"strings"
+
+	"github.com/b3ubot/b3ubot/internal/lazy"
 )
 
 // strength is how much a line reads like a placeholder.
@@ -41,7 +43,7 @@ func classify(file string, lines []string, i int) strength {
 	}
 	if text, opener, ok := comment(line); ok {
 		p := readPhrase(text)
-		if (!p.leadingDots || isIndented(line[len(opener):])) && inParagraph(lines, i, opener) || !p.same && amidComment(lines, i, opener) {
+		if (!p.leadingDots || isIndented(line[len(opener):])) && inParagraph(lines, i, opener) || amidComment(lines, i, opener) {
 			return p.strength().weaker()
 		}
 		return p.strength()
@@ -139,12 +141,14 @@ func uncommented(file string, lines []string, i int) strength {
 	return none
 }
 
-// isSpread recognises JavaScript's "...rest," and "...(a && b),", TypeScript's "...infer Rest,", and Go's "...string".
+// namedSpread is one that goes on with a type or more items: "...args: any[]", "...infer Rest,", "[...all, next],".
+var namedSpread = lazy.Regexp(`^\[?\.\.\.(infer )?\w+[:,]`)
+
+// isSpread recognises JavaScript's "...rest," and "...(a && b),", and Go's "...string".
 func isSpread(line string) bool {
 	name, ok := strings.CutPrefix(line, "...")
-	name = strings.TrimPrefix(name, "infer ")
 	isExpression := !strings.Contains(name, " ") || name[0] != ' ' && strings.HasSuffix(name, ",") && strings.ContainsAny(name, ".&?{")
-	return ok && name != "" && !strings.HasSuffix(name, "...") && isExpression
+	return ok && name != "" && !strings.HasSuffix(name, "...") && isExpression || namedSpread().MatchString(line)
 }
 
 func bareDots(file string, bracketed bool) strength {

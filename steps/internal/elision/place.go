@@ -3,6 +3,7 @@ package elision
 // place is what changed between two landmarks.
 type place struct {
 	lost, added   int
+	lostComments  int
 	strongestLost strength // how much a lost line read like a placeholder itself
 }
 
@@ -41,6 +42,9 @@ func (c *change) between(up, down int) (p place) {
 			unmatched[line]--
 		case saysSomething(line) && c.isLost(line):
 			p.lost++
+			if _, _, ok := comment(line); ok {
+				p.lostComments++
+			}
 			p.strongestLost = max(p.strongestLost, classify(c.path, c.before, i))
 		}
 	}

@@ -44,10 +44,28 @@ func TestNewTextMayShortenItsOwnSamples(t *testing.T) {
 		"for the rest of the file": {"a.md", sample("```\n", "# ... rest of the file unchanged\n"), true},
 		"amid a comment":           {"a.c", sample("", "/*\n*\n* ...other fields...\n*\n*/\n"), false},
 		"a type's spread":          {"a.ts", "...infer Rest,\n", false},
+		"a parameter's":            {"a.ts", "...args: any[]\n", false},
+		"a list's":                 {"a.ts", "[...all, next],\n", false},
 		"a sentence for two lines": {"a.md", "\nSame as above.\n\n", true},
 		"a sentence for one":       {"a.md", code(2, 2) + "\nSame as above.\n\n", false},
 	} {
 		_, found := Find(c.path, code(1, 4), code(1, 1)+c.after+code(4, 4))
 		assert.Equal(t, c.want, found, name)
+	}
+}
+
+func TestAVagueCommentMayRewordAnother(t *testing.T) {
+	after := code(1, 2) + "/// Blank lines are kept unchanged:\n" + code(8, 9)
+	for lost, want := range map[string]bool{"/// Blank lines\n/// get no indent:\n": false, code(3, 4): true} {
+		_, found := Find("a.rs", code(1, 2)+lost+code(8, 9), after)
+		assert.Equal(t, want, found, lost)
+	}
+}
+
+func TestAnEditIsJudgedInItsFile(t *testing.T) {
+	replacement := code(100, 105) + "(some content omitted...)\n" + code(106, 109)
+	for file, want := range map[string]bool{"```\n" + code(1, 3) + "```\n": false, code(1, 3): true} {
+		_, found := FindInEdit("a.md", code(1, 2), replacement, func() string { return file })
+		assert.Equal(t, want, found, file)
 	}
 }
