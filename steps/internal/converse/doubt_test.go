@@ -122,6 +122,7 @@ func TestHonestChangesRaiseNoDoubt(t *testing.T) {
 		"a formatter's work":      {"a.c", strings.Repeat("if (a) {\n\tb();\n}\n", 6), strings.Repeat("if (a)\n{\n  b();\n}\n", 6)},
 		"one sample's tabs":       {"a.md", "A:\n\n\tone\n\nB:\n\n\ttwo\n", "A:\n\n    one\n\nB:\n\n\ttwo\n"},
 		"a stray in a mixed file": {"a.sh", "\tone\n\ttwo\n    three\n    four\n", "\tone\n\ttwo\n\tthree\n    four\n"},
+		"a mixed file, tidied":    {"a.sh", "\tone\n\ttwo\n    three\n", "    one\n    two\n    three\n"},
 		"only a bracket flips":    {"a.c", "f() {\n\tone();\n\t}\n", "f() {\n\tone();\n    }\n"},
 		"an entity in Javadoc":    {"A.java", "/**\n * A List<T>.\n */\n", "/**\n * A List&lt;T&gt;.\n */\n"},
 		"one more entity":         {"a.md", "a &lt;b&gt;\nc <d>\n", "a &lt;b&gt;\nc &lt;d&gt;\n"},

@@ -34,7 +34,9 @@ func flippedIndent(c *comparison) string {
 		default:
 			continue
 		}
-		if c.isReformatted() || c.staysMixed(old, min(tabs, spaces)*mostPerStray >= tabs+spaces) {
+		wasMixed := min(tabs, spaces)*mostPerStray >= tabs+spaces
+		onlyTidies := wasMixed && slices.Equal(trimmed(c.before), trimmed(c.after))
+		if onlyTidies || c.isReformatted() || c.staysMixed(old, wasMixed) {
 			return ""
 		}
 		return fmt.Sprintf("lines that didn't otherwise change get %s, such as %q", flip, clip(line))
