@@ -87,6 +87,8 @@ func TestDoubtfulChangesGoBackOnceAndAreThenFlagged(t *testing.T) {
 		"a diff among words":      {"a.py", three, say("You could:\n```diff\n def two(x):\n-    return x < 2\n+    return x <= 2\n```"), "from a diff"},
 		"line numbers":            {"a.py", three, say(write("a.py", gutter("%d: ")(changed))), "line numbers"},
 		"XML escapes":             {"a.py", three, say(write("a.py", html.EscapeString(changed))), "HTML entities"},
+		"escapes in a manual":     {"a.md", "a &lt; b\n<b>\n<c>\n<d>\n", say(write("a.md", "a &lt; b\n&lt;b&gt;\n&lt;c&gt;\n&lt;d&gt;\n")), "HTML entities"},
+		"a new text, twice":       {"a.py", "a = 1\n", say(write("a.py", numbered(3)+numbered(3))), "repeats its first"},
 		"half of a wrapper":       {"a.py", three, say(write("a.py", changed+"</content>\n")), "part of the reply"},
 		"spelled newlines":        {"a.py", three, use(writeTool("a.py", strings.ReplaceAll(changed, "\n", `\n`))), "backslash escapes"},
 		"those in a new file":     {"a.py", three, use(writeTool("b.py", `import a\nprint("x")\n`)), "spelled out"},

@@ -125,15 +125,13 @@ func straighten(line string) string { return quotes().Replace(line) }
 func escaping(c *comparison) string {
 	added := slices.DeleteFunc(slices.Clone(c.added), isCommentInHTML)
 	for _, escape := range escapes {
-		if reply.IsDocument(c.Path, c.Before) && escape.undo(c.Before) != c.Before {
-			continue // the document is written that way
-		}
-		line, found := find(added, func(line string) bool {
+		disguised := slices.DeleteFunc(slices.Clone(added), func(line string) bool {
 			plain := escape.undo(line)
-			return plain != line && !c.wasLost(line) && slices.ContainsFunc(strings.Split(plain, "\n"), c.wasLost)
+			return plain == line || c.wasLost(line) || !slices.ContainsFunc(strings.Split(plain, "\n"), c.wasLost)
 		})
-		if found {
-			return fmt.Sprintf("a line comes back with %s that it didn't have: %s", escape.name, clip(line))
+		// A document that is written that way may gain one or two more.
+		if len(disguised) > 2 || len(disguised) > 0 && (!reply.IsDocument(c.Path, c.Before) || escape.undo(c.Before) == c.Before) {
+			return fmt.Sprintf("a line comes back with %s that it didn't have: %s", escape.name, clip(disguised[0]))
 		}
 	}
 	if len(c.after) == 1 && c.ext() != ".json" && spellsNewline(c.after[0]) && !spellsNewline(c.Before) {

@@ -145,12 +145,15 @@ func missing(before, after int) int {
 	return before - after
 }
 
-// repeatedText finds a file that now holds its old text twice, as when a model
+// repeatedText finds a file that now holds its text twice, as when a model
 // gives all of it as the replacement for one part.
 func repeatedText(c *comparison) string {
 	const least = 3
 	if len(c.added) < least { // too few to have doubled that many, so a large file need not be counted
 		return ""
+	}
+	if isTwice(c.after) && !isTwice(c.before) && len(count(c.after)) >= least {
+		return "its second half repeats its first"
 	}
 	inBefore, inAfter := count(wordLines(c.before)), count(wordLines(c.after))
 	single, doubled := 0, 0
@@ -168,3 +171,5 @@ func repeatedText(c *comparison) string {
 	}
 	return fmt.Sprintf("it holds %d of its lines twice", doubled)
 }
+
+func isTwice(lines []string) bool { return slices.Equal(lines[:len(lines)/2], lines[len(lines)/2:]) }
