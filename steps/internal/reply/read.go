@@ -58,7 +58,7 @@ func (s Scope) Read(raw string) (Reply, error) {
 		return Reply{}, err
 	}
 	if len(found.Blocks) > 0 {
-		if s.Target != nil && !isBlank(s.Target.Content) && share(s.Target.Content, text) < half {
+		if s.Target != nil && !isBlank(s.Target.Content) && share(s.Target.Content, text) < half && !opensAs(found.Blocks[0].New, s.Target.Content) {
 			return found, s.checkNoOtherEdit(text)
 		}
 		return found, s.checkNoCommand(firstLine(found.Blocks[0].New)) // a here-document looks much like the file

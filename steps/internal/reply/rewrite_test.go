@@ -146,6 +146,7 @@ func TestALargeRewriteIsTheWholeFile(t *testing.T) {
 	const example = "\n```sh\nmake all\n```\n\nThat builds it.\n"
 	for name, c := range map[string]struct{ path, old, want string }{
 		"a longer title":          {"a.md", "# Tool\n", "# Tool: files for all of us\n" + example},
+		"a diff as a sample":      {"a.md", "# Tool\n" + repeated(9, "Step %d."), "# Tool\n\n    It prints:\n\n1c1\n< a\n---\n> b\n"},
 		"a reworded opening":      {"a.md", "This folder has scripts for some tests\n", "This folder has tools for some tests\n" + example},
 		"a comment on its line 3": {"a.ts", repeated(20, "const a%d = 0") + "run()\n", "import b from 'b'\n\n// We will drop this soon\nrun()\n"},
 		"lines from all over it": {
