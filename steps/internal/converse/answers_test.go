@@ -100,7 +100,8 @@ func manualSections(changes []realChange, most int) (answers []realAnswer) {
 		if strings.Contains(text, "```") {
 			kind = "manual sections with a fence"
 		}
-		if len(sources) > 0 {
+		isOnlyCode := strings.HasPrefix(text, "```") && strings.Index(text, "\n```") == len(text)-len("\n```")
+		if len(sources) > 0 && !isOnlyCode { // which is how a file is given
 			answers = append(answers, realAnswer{kind: kind, text: text, about: sources[closest(vocabulary(text), vocabularies)]})
 		}
 	}

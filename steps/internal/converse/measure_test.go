@@ -31,7 +31,7 @@ const (
 	refused    outcome = "refused"
 	wrong      outcome = "written wrongly"
 	silent     outcome = "no change"
-	sample     outcome = "read as a sample"      // no change, where nothing in the reply could tell that one was meant
+	sample     outcome = "read as a sample"      // a whole file that nothing tells from an example or an excerpt
 	flagged    outcome = "staged with a warning" // only of an answer
 )
 
@@ -169,10 +169,12 @@ func (b *bench) replay(c realChange, f form, first, second pal.Response) outcome
 		return sample
 	case len(staged) == 0:
 		return silent
-	case !maps.Equal(staged, files{c.path: c.after}):
-		return wrong
+	case maps.Equal(staged, files{c.path: c.after}):
+		return result
+	case f.unmarked && len(c.after)*2 < len(c.before) && strings.Contains(b.warnings(), "placed from a code sample"):
+		return sample
 	}
-	return result
+	return wrong
 }
 
 func (b *bench) logUnless(expected bool, kind string, result outcome, f form, c realChange) {
