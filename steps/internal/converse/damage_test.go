@@ -113,3 +113,13 @@ func TestAnEditThatIsRepeatedAsABlockIsMadeOnce(t *testing.T) {
 		say("I did this:\n", edit("a.py", "x = 1", "x = 1\ny = 2")))
 	assert.Equal(t, files{"a.py": "x = 1\ny = 2\n"}, b.staged())
 }
+
+func TestAPlaceholderInAnEditIsJudgedInItsFile(t *testing.T) {
+	anchor, sample := strings.TrimSpace(numbered(2)), "one\ntwo\n(some content omitted...)\nthree\nfour"
+	response := say(edit("a.md", anchor, sample))
+	newBench(t, files{"a.md": numbered(3)}).fails(fault.Failed, "content omitted", editing("a.md"), response)
+
+	b := newBench(t, files{"a.md": fenced(numbered(3))})
+	b.succeeds(editing("a.md"), response)
+	assert.Contains(t, b.staged()["a.md"], sample)
+}

@@ -27,6 +27,9 @@ func (s *Session) Apply(ctx context.Context, r reply.Reply) error {
 			return repair.From(ctx, err, QuotedBy(err))
 		}
 	}
+	if err := s.checkSuspects(trial); err != nil {
+		return err
+	}
 	if len(blocks) > 1 || len(s.view.Changed()) > 0 {
 		if err := s.checkAcrossFiles(trial.view); err != nil {
 			return err

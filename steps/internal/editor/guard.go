@@ -40,8 +40,10 @@ func (s *Session) write(ctx context.Context, args sandbox.WriteFileArgs) (result
 // EditFile is the view's, for a file that was seen. A block that repeats the edit is then passed over.
 func (s *Session) EditFile(ctx context.Context, args sandbox.EditFileArgs) (result sandbox.EditFileResult, err error) {
 	err = s.byTool(ctx, doubt.Edited, func(trial *Session) (err error) {
-		result, err = trial.edit(ctx, args)
-		return err
+		if result, err = trial.edit(ctx, args); err != nil {
+			return err
+		}
+		return s.checkSuspects(trial)
 	})
 	if err == nil {
 		s.toolEdits[reply.Block{Op: reply.Edit, Path: args.Path, Old: args.OldString, New: args.NewString}] = true
@@ -56,7 +58,7 @@ func (s *Session) edit(ctx context.Context, args sandbox.EditFileArgs) (result s
 		return result, err
 	}
 	if line, found := elision.FindInEdit(args.Path, args.OldString, args.NewString, func() string { return s.Text(resolved) }); found {
-		return result, repair.DropsCode(args.Path, line)
+		s.suspects = append(s.suspects, suspect{path: args.Path, resolved: resolved, line: line})
 	}
 	if result, err = s.view.EditFile(ctx, args); err != nil {
 		return result, s.mayQuote(args.Path, err)
@@ -144,6 +146,20 @@ func QuotedBy(err error) []string {
 	}
 	if quoting, ok := errors.AsType[quotingError](err); ok {
 		return []string{quoting.path}
+	}
+	return nil
+}
+
+// suspect is a line that reads as a placeholder in one edit.
+type suspect struct{ path, resolved, line string }
+
+// checkSuspects judges them once all of a trial's edits are made, as it would the file given whole.
+func (s *Session) checkSuspects(trial *Session) error {
+	for _, found := range trial.suspects {
+		file := elision.File{Path: found.path, Before: s.Text(found.resolved), After: trial.Text(found.resolved)}
+		if !elision.Clears(file, found.line) {
+			return repair.DropsCode(found.path, found.line)
+		}
 	}
 	return nil
 }

@@ -26,8 +26,9 @@ type Session struct {
 	applied   []reply.Block        // by this round's reply
 	protected []string             // folded globs
 	// texts are the files that a trial wrote, by resolved path. Reading them back would be recorded as a read.
-	texts  map[string]string
-	doubts doubts
+	texts    map[string]string
+	suspects []suspect // in a trial's edits
+	doubts   doubts
 }
 
 // New starts a session that stages in view.

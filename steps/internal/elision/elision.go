@@ -29,21 +29,19 @@ func Find(path, before, after string) (line string, found bool) {
 	return "", false
 }
 
-// FindInEdit is [Find] for an anchor and its replacement. It asks for the file's text only
-// once it has found a line, which the file may hold already, or have an example around.
+// FindInEdit is [Find] for an anchor and its replacement. It asks for the
+// file's text only if it has to know whether that holds the placeholder already.
 func FindInEdit(path, anchor, replacement string, file func() string) (line string, found bool) {
-	if line, found = Find(path, anchor, replacement); !found {
-		return "", false
-	}
-	before := file()
-	after := strings.Replace(before, anchor, replacement, 1)
-	switch {
-	case slices.Contains(trimmedLines(before), line):
+	if line, found = Find(path, anchor, replacement); found && slices.Contains(trimmedLines(file()), line) {
 		return Find(path, line+"\n"+anchor, line+"\n"+replacement)
-	case slices.Contains(trimmedLines(after), line): // the anchor is exact
-		return Find(path, before, after)
 	}
-	return line, true
+	return line, found
+}
+
+// Clears tells whether the whole file explains a line that [FindInEdit] found, as an example around it does.
+func Clears(file File, line string) bool {
+	_, found := Find(file.Path, file.Before, file.After)
+	return !found && slices.Contains(trimmedLines(file.After), line)
 }
 
 func trimmedLines(text string) []string {

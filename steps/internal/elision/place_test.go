@@ -61,11 +61,3 @@ func TestAVagueCommentMayRewordAnother(t *testing.T) {
 		assert.Equal(t, want, found, lost)
 	}
 }
-
-func TestAnEditIsJudgedInItsFile(t *testing.T) {
-	replacement := code(100, 105) + "(some content omitted...)\n" + code(106, 109)
-	for file, want := range map[string]bool{"```\n" + code(1, 3) + "```\n": false, code(1, 3): true} {
-		_, found := FindInEdit("a.md", code(1, 2), replacement, func() string { return file })
-		assert.Equal(t, want, found, file)
-	}
-}
