@@ -105,11 +105,15 @@ func TestASampleThatMayBeMeantGoesBack(t *testing.T) {
 	code := repeated(30, "x%d = 0")
 	manual := "# Tool\n" + repeated(9, "Step %d.") + "```\nmake\n```\nThe end.\n" + repeated(9, "Note %d.")
 	for name, c := range map[string]struct{ path, old, sample string }{
-		"one line of context":      {"a.py", code + "name = 'a'\nversion = 1\nz()\n", "name = 'a'\nrelease = '2.0-beta'\n"},
-		"a rewrite from its start": {"a.py", "import os\n" + code, "import os\n" + repeated(4, "other%d()")},
-		"half of the file":         {"a.py", code, repeated(16, "x%d = 0")},
-		"lines from all over it":   {"a.py", code, "x1 = 0\nx15 = 0\nx29 = 0\n"},
-		"fences of its own":        {"a.md", manual, "Step 8.\n```\ngo build\n```\nThe end.\n"},
+		"one line of context":        {"a.py", code + "name = 'a'\nversion = 1\nz()\n", "name = 'a'\nrelease = '2.0-beta'\n"},
+		"a rewrite from its start":   {"a.py", "import os\n" + code, "import os\n" + repeated(4, "other%d()")},
+		"half of the file":           {"a.py", code, repeated(16, "x%d = 0")},
+		"lines from all over it":     {"a.py", code, "x1 = 0\nx15 = 0\nx29 = 0\n"},
+		"only brackets as context":   {"a.js", "f(() => {\n" + code + "})\n", "})\n\nother()\n"},
+		"one line, slightly changed": {"a.py", code + "move('/tmp/existed', force=True)\n", "import os\nmove('/tmp/exists', force=True)\n"},
+		"some of its imports":        {"a.py", "import os\n" + repeated(9, "import m%d") + "import re\n" + code, "import os\nimport re\n"},
+		"an import and a definition": {"a.c", code + "#include <a.h>\nint main() { go(); }\n", "#include <a.h>\nint main(int argc, char **argv) {}\n"},
+		"fences of its own":          {"a.md", manual, "Step 8.\n```\ngo build\n```\nThe end.\n"},
 	} {
 		_, read := readFor(t, File{Path: c.path, Content: c.old}, false, "Like so:\n```\n"+c.sample+"```")
 		assert.NotEmpty(t, read.Doubt, name)

@@ -82,7 +82,22 @@ func resembles(code, old string) bool {
 	if opensAs(code, old) && !isShortExample || isAsLong && sharesNames(code, old) {
 		return true
 	}
-	return kept(withoutImports(lines), all) > 0
+	own := withoutImports(lines)
+	// Shared imports count if they are all that there is, or lead up to one of the file's definitions.
+	fitsImports := len(lines) > 1 && kept(lines, all) > 0 && (kept(lines, all) == len(lines) || len(own) > 0 && redefines(own[0], old))
+	return kept(own, all) > 0 || len(match(own, all)) > 0 || fitsImports || startsInside(code, old)
+}
+
+// redefines tells whether line opens as a definition in old does, such as "int main(".
+func redefines(line, old string) bool {
+	head, _, ok := strings.Cut(line, "(")
+	return ok && strings.Contains(head, " ") && !strings.Contains(head, "=") && strings.Contains(old, "\n"+head+"(")
+}
+
+// startsInside tells whether code opens with a line of old that closes something or rules it off, as no example does.
+func startsInside(code, old string) bool {
+	line := firstLine(code)
+	return line != "" && strings.Trim(line, "})];,*/-=") == "" && slices.Contains(contentLines(old), line)
 }
 
 // isGap is true of the dots with which a quotation skips lines.
