@@ -43,6 +43,7 @@ func TestNewTextMayShortenItsOwnSamples(t *testing.T) {
 		"in code":                  {"a.py", sample("", "# ...snip...\n"), true},
 		"for the rest of the file": {"a.md", sample("```\n", "# ... rest of the file unchanged\n"), true},
 		"amid a comment":           {"a.c", sample("", "/*\n*\n* ...other fields...\n*\n*/\n"), false},
+		"and so on":                {"a.md", sample("", "# ... etc. ...\n"), false},
 		"a type's spread":          {"a.ts", "...infer Rest,\n", false},
 		"a parameter's":            {"a.ts", "...args: any[]\n", false},
 		"a list's":                 {"a.ts", "[...all, next],\n", false},
