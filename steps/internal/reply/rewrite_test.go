@@ -162,3 +162,10 @@ func TestALargeRewriteIsTheWholeFile(t *testing.T) {
 		assert.Equal(t, Write, read.Blocks[0].Op, name)
 	}
 }
+
+func TestAFilesTestsAreInDoubtThoughTheyShareItsBoilerplate(t *testing.T) {
+	licence := repeated(8, "# Clause %d.")
+	old := licence + repeated(8, "def part%d\nend")
+	_, read := readFor(t, File{Path: "a.rb", Content: old + repeated(9, "X%d = 0")}, false, "```\n"+licence+repeated(8, "it 'passes %d' do\nend")+repeated(9, "check %d")+"```")
+	assert.Equal(t, keepsLittle, read.Doubt)
+}

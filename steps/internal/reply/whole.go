@@ -100,7 +100,7 @@ func (s Scope) asVersion(text string, file File) (version, bool) {
 		return v, true
 	}
 	isAlone := wasFenced && v.remark == "" || !wasFenced && isOnlyFile(text, file)
-	if !isAlone || !keepsQuarter(v.content, old) {
+	if !isAlone || !keepsOwnLines(v.content, old) {
 		v.doubt = keepsLittle
 	}
 	if isAlone {
@@ -109,11 +109,13 @@ func (s Scope) asVersion(text string, file File) (version, bool) {
 	return v, isRewrite(v.content, old)
 }
 
-// keepsQuarter tells a rewrite from another file about the same things, such as its tests.
-func keepsQuarter(text, old string) bool {
-	lines := withoutImports(wordLines(old))
+// keepsOwnLines tells a rewrite from another file about the same things, such as its tests.
+// Those share imports, a licence, and many times a line like "end".
+func keepsOwnLines(text, old string) bool {
+	lines := slices.DeleteFunc(withoutImports(wordLines(old)), func(line string) bool { return hasAnyPrefix(line, "/", "* ", "# ") })
+	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
 	shared := kept(lines, wordLines(text))
-	return shared > fewLines && shared*4 >= len(lines)
+	return shared > 3 && shared*6 >= len(lines) && len(text)*2 > len(old)
 }
 
 // keepsWords recognises a file whose lines differ mostly in their layout and punctuation, as after a formatter.
