@@ -114,12 +114,13 @@ func TestAnEditThatIsRepeatedAsABlockIsMadeOnce(t *testing.T) {
 	assert.Equal(t, files{"a.py": "x = 1\ny = 2\n"}, b.staged())
 }
 
-func TestAPlaceholderInAnEditIsJudgedInItsFile(t *testing.T) {
-	anchor, sample := strings.TrimSpace(numbered(2)), "one\ntwo\n(some content omitted...)\nthree\nfour"
-	response := say(edit("a.md", anchor, sample))
-	newBench(t, files{"a.md": numbered(3)}).fails(fault.Failed, "content omitted", editing("a.md"), response)
+func TestOnlyAVagueLineInAnEditIsClearedByItsFile(t *testing.T) {
+	body := strings.TrimSpace(numbered(4))
+	moving := func(gap string) pal.Response { return say(edit("a.md", body, gap), edit("a.md", "end", "end\n"+body)) }
+	old := files{"a.md": "start\n" + body + "\nend\n"}
+	newBench(t, old).fails(fault.Failed, "existing code", editing("a.md"), moving("# ... existing code ..."))
 
-	b := newBench(t, files{"a.md": fenced(numbered(3))})
-	b.succeeds(editing("a.md"), response)
-	assert.Contains(t, b.staged()["a.md"], sample)
+	b := newBench(t, old)
+	b.succeeds(editing("a.md"), moving("..."))
+	assert.Equal(t, files{"a.md": "start\n...\nend\n" + body + "\n"}, b.staged())
 }

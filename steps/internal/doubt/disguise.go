@@ -123,14 +123,15 @@ func straighten(line string) string { return quotes().Replace(line) }
 
 // escaping finds an old line that comes back in disguise, or new text that is plainly escaped.
 func escaping(c *comparison) string {
-	added := slices.DeleteFunc(slices.Clone(c.added), isCommentInHTML)
+	isDocument := reply.IsDocument(c.Path, c.Before)
+	added := slices.DeleteFunc(slices.Clone(c.added), func(line string) bool { return !isDocument && isCommentInHTML(line) })
 	for _, escape := range escapes {
 		disguised := slices.DeleteFunc(slices.Clone(added), func(line string) bool {
 			plain := escape.undo(line)
 			return plain == line || c.wasLost(line) || !slices.ContainsFunc(strings.Split(plain, "\n"), c.wasLost)
 		})
 		// A document that is written that way may gain one or two more.
-		if len(disguised) > 2 || len(disguised) > 0 && (!reply.IsDocument(c.Path, c.Before) || escape.undo(c.Before) == c.Before) {
+		if len(disguised) > 2 || len(disguised) > 0 && (!isDocument || escape.undo(c.Before) == c.Before) {
 			return fmt.Sprintf("a line comes back with %s that it didn't have: %s", escape.name, clip(disguised[0]))
 		}
 	}

@@ -139,7 +139,7 @@ func lostAtEnds(before, after []string) (start, end int) {
 
 // missing compares the old and new length of a part. One that is written anew, though shorter, isn't missing.
 func missing(before, after int) int {
-	if after*3 >= before {
+	if after*2 >= before {
 		return 0
 	}
 	return before - after

@@ -22,7 +22,7 @@ func Find(path, before, after string) (line string, found bool) {
 		if !c.isNew(line) {
 			continue
 		}
-		if s := classify(path, lines, i); s != none && c.lostEnough(i, s) && !c.belongsToNewText(i, s) {
+		if s := classify(path, lines, i); s != none && c.lostEnough(i, s) && (s != weak || !c.belongsToNewText(i)) {
 			return line, true
 		}
 	}
@@ -38,10 +38,10 @@ func FindInEdit(path, anchor, replacement string, file func() string) (line stri
 	return line, found
 }
 
-// Clears tells whether the whole file explains a line that [FindInEdit] found, as an example around it does.
+// Clears tells whether the whole file explains a vague line that [FindInEdit] found, as an example around it does.
 func Clears(file File, line string) bool {
 	_, found := Find(file.Path, file.Before, file.After)
-	return !found && slices.Contains(trimmedLines(file.After), line)
+	return !found && classify(file.Path, []string{line}, 0) == weak && slices.Contains(trimmedLines(file.After), line)
 }
 
 func trimmedLines(text string) []string {
@@ -139,15 +139,11 @@ func (c *change) overall() (lost, added int) {
 	return c.lost[len(c.before)], c.added[len(c.after)]
 }
 
-// belongsToNewText tells whether after[i] is part of a new example, or is vague and heads new lines.
-func (c *change) belongsToNewText(i int, s strength) bool {
+// belongsToNewText tells whether the vague line after[i] is part of a new example, or heads new lines.
+func (c *change) belongsToNewText(i int) bool {
 	const longestLabel = 6 // in words; a placeholder without dots is seldom longer
 	line := c.after[i]
 	p := readPhrase(line)
-	if s != weak { // "snip" shortens a sample, but "the rest" points at the old text
-		here := c.placeOf(i)
-		return !p.leftover && here.lost < here.added && slices.ContainsFunc(c.examples, func(s span) bool { return s.from < i && i < s.to })
-	}
 	isHeading := isMarkdown(c.path) && strings.HasPrefix(line, "##") && !p.same && !p.leftover
 	describesNext := p.words > longestLabel && !p.rest && i+1 < len(c.after) && c.added[i+2] > c.added[i+1]
 	hasDots := strings.Contains(line, "...") || strings.Contains(line, "…")
@@ -162,14 +158,10 @@ func (c *change) lostEnough(i int, s strength) bool {
 	switch {
 	case heldBefore && here.lost < here.added+leastLost:
 		return false
-	case here.lost > 0 && here.lost == here.lostComments && here.lost <= here.added+mostReworded && s == weak:
-		return false
 	case s == weak:
-		return here.lost > here.added && here.added <= mostAdded
+		return here.lost > here.added && here.added <= mostAdded && !here.isRewordedBy(c.after[i])
 	case here.strongestLost >= s: // it may only reword such a line
 		return here.lost > here.added
-	case s == sentence && here.lost == 1: // it takes that line's place
-		return false
 	case s == sentence && here.added > here.lost*mostAdded: // it is part of a new text
 		return allLost > allAdded
 	}
@@ -180,8 +172,6 @@ const (
 	// mostAdded is how many new lines may stand with a vague placeholder.
 	// Amid more, it is a comment on the new code.
 	mostAdded = 15
-	// mostReworded is by how many lines a comment may shrink, if a vague line is all that suggests a placeholder.
-	mostReworded = 3
 	// leastLost is the shrinkage from which one more copy of a line that the
 	// file already held counts as a placeholder.
 	leastLost = 10

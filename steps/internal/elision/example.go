@@ -10,13 +10,11 @@ import (
 type span struct{ from, to int }
 
 // examples finds the parts of a manual where code is left out on purpose:
-// Markdown's code fences, Python's docstrings, and the sections of Perl's POD.
+// Markdown's code fences, and the sections of Perl's POD.
 func examples(file string, lines []string) []span {
 	switch {
 	case isMarkdown(file):
-		return enclosed(lines, func(line string) bool { return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") })
-	case hasExtension(file, ".py"):
-		return enclosed(lines, func(line string) bool { return strings.Count(line, `"""`) == 1 })
+		return fences(lines)
 	case hasExtension(file, ".pm", ".pl", ".pod"):
 		return podSections(lines)
 	}
@@ -29,11 +27,11 @@ func hasExtension(file string, extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(path.Ext(file)))
 }
 
-func enclosed(lines []string, isMark func(line string) bool) (spans []span) {
+func fences(lines []string) (spans []span) {
 	from := -1
 	for i, line := range lines {
 		switch {
-		case !isMark(line):
+		case !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~"):
 		case from < 0:
 			from = i
 		default:

@@ -43,7 +43,7 @@ func classify(file string, lines []string, i int) strength {
 	}
 	if text, opener, ok := comment(line); ok {
 		p := readPhrase(text)
-		if (!p.leadingDots || isIndented(line[len(opener):])) && inParagraph(lines, i, opener) || amidComment(lines, i, opener) {
+		if (!p.leadingDots || isIndented(line[len(opener):])) && inParagraph(lines, i, opener) || isSampleInComment(lines, i, opener) {
 			return p.strength().weaker()
 		}
 		return p.strength()
@@ -110,10 +110,11 @@ func inParagraph(lines []string, i int, opener string) bool {
 	return continues(i-1) || continues(i+1)
 }
 
-// amidComment tells whether a comment goes on both above and below lines[i], as around a sample or a diagram.
-func amidComment(lines []string, i int, opener string) bool {
+// isSampleInComment tells whether lines[i] is indented within a comment that goes on above and below it.
+func isSampleInComment(lines []string, i int, opener string) bool {
 	mark := strings.TrimSpace(opener)
-	return i > 0 && i+1 < len(lines) && strings.HasPrefix(lines[i-1], mark) && strings.HasPrefix(lines[i+1], mark)
+	isAmid := i > 0 && i+1 < len(lines) && strings.HasPrefix(lines[i-1], mark) && strings.HasPrefix(lines[i+1], mark)
+	return isAmid && isIndented(strings.TrimLeft(lines[i], mark))
 }
 
 // uncommented classifies a line with no comment mark, which needs dots or
@@ -148,7 +149,7 @@ var namedSpread = lazy.Regexp(`^\[?\.\.\.(infer )?\w+[:,]`)
 func isSpread(line string) bool {
 	name, ok := strings.CutPrefix(line, "...")
 	isExpression := !strings.Contains(name, " ") || name[0] != ' ' && strings.HasSuffix(name, ",") && strings.ContainsAny(name, ".&?{")
-	return ok && name != "" && !strings.HasSuffix(name, "...") && isExpression || namedSpread().MatchString(line)
+	return ok && name != "" && !strings.HasSuffix(name, "...") && isExpression || namedSpread().MatchString(line) && !readPhrase(line).same
 }
 
 func bareDots(file string, bracketed bool) strength {

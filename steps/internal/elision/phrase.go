@@ -89,8 +89,6 @@ func (p phrase) strength() strength {
 		return weak
 	case p.clause:
 		return none
-	case dots && p.words == 1 && p.rest && !p.leftover: // "... etc. ..." says no more than its dots
-		return weak
 	case p.brevity, p.same && (dots || p.rest && (p.code || p.words <= 5)):
 		return strong
 	case p.rest && p.leadingDots && (p.code || p.trailingDots), p.rest && p.code && (p.trailingDots || p.here) && p.words <= 6:

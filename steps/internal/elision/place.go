@@ -1,10 +1,27 @@
 package elision
 
+import (
+	"cmp"
+	"strings"
+)
+
 // place is what changed between two landmarks.
 type place struct {
 	lost, added   int
-	lostComments  int
+	firstLost     string
 	strongestLost strength // how much a lost line read like a placeholder itself
+}
+
+// isRewordedBy tells whether line is a shorter wording of the few that are lost: it keeps four words in a row.
+func (p place) isRewordedBy(line string) bool {
+	const run, fewLines = 4, 3
+	words := strings.Fields(line)
+	for i := 0; i+run <= len(words) && p.lost <= fewLines; i++ {
+		if strings.Contains(p.firstLost, strings.Join(words[i:i+run], " ")) {
+			return true
+		}
+	}
+	return false
 }
 
 // placeOf describes the place of after[i].
@@ -42,9 +59,7 @@ func (c *change) between(up, down int) (p place) {
 			unmatched[line]--
 		case saysSomething(line) && c.isLost(line):
 			p.lost++
-			if _, _, ok := comment(line); ok {
-				p.lostComments++
-			}
+			p.firstLost = cmp.Or(p.firstLost, line)
 			p.strongestLost = max(p.strongestLost, classify(c.path, c.before, i))
 		}
 	}

@@ -32,33 +32,26 @@ func TestAPlaceholderNeedsALossAtItsPlace(t *testing.T) {
 	}
 }
 
-func TestNewTextMayShortenItsOwnSamples(t *testing.T) {
-	sample := func(mark, gap string) string { return mark + code(100, 110) + gap + code(111, 120) + mark }
+func TestLinesThatOnlyLookLikePlaceholders(t *testing.T) {
+	grown := code(100, 109)
 	for name, c := range map[string]struct {
-		path, after string
-		want        bool
+		path, lost, added string
+		want              bool
 	}{
-		"in a fence":               {"a.md", sample("```\n", "(some content omitted...)\n"), false},
-		"in a docstring":           {"a.py", sample("\"\"\"\n", "// ...snip... //\n"), false},
-		"in code":                  {"a.py", sample("", "# ...snip...\n"), true},
-		"for the rest of the file": {"a.md", sample("```\n", "# ... rest of the file unchanged\n"), true},
-		"amid a comment":           {"a.c", sample("", "/*\n*\n* ...other fields...\n*\n*/\n"), false},
-		"and so on":                {"a.md", sample("", "# ... etc. ...\n"), false},
-		"a type's spread":          {"a.ts", "...infer Rest,\n", false},
-		"a parameter's":            {"a.ts", "...args: any[]\n", false},
-		"a list's":                 {"a.ts", "[...all, next],\n", false},
-		"a sentence for two lines": {"a.md", "\nSame as above.\n\n", true},
-		"a sentence for one":       {"a.md", code(2, 2) + "\nSame as above.\n\n", false},
+		"a sample in a comment":  {"a.rb", code(2, 3), "#\n#     # The rest of your code goes here...\n#\n" + grown, false},
+		"one between comments":   {"a.js", code(2, 3), "// Helpers\n// ... existing code ...\n// New helper\n" + grown, true},
+		"one in a list":          {"a.md", code(2, 6), "* One\n* ...\n* Two\n", true},
+		"a type's spread":        {"a.ts", code(2, 3), "...infer Rest,\n", false},
+		"a parameter's":          {"a.ts", code(2, 3), "...args: any[]\n", false},
+		"a list's":               {"a.ts", code(2, 3), "[...all, next],\n", false},
+		"a spread that isn't":    {"a.js", code(2, 4), "...rest, unchanged\n", true},
+		"a reworded comment":     {"a.rs", "/// Lines with only spaces\n/// get no indent:\n", "/// Lines with only spaces are kept unchanged:\n", false},
+		"one for a comment":      {"a.go", "// Copyright.\n// See the license.\n", "// (license header unchanged)\n", true},
+		"one for directives":     {"a.h", "#define A 1\n#define B 2\n", "// ...\n", true},
+		"one in a growing fence": {"a.md", "```\n" + code(2, 4) + "```\n", "```\n" + grown + "# ... other steps unchanged ...\n```\n", true},
+		"one for a single line":  {"a.md", "\nA long paragraph.\n\n", "\nThe rest of this section is unchanged.\n\n", true},
 	} {
-		_, found := Find(c.path, code(1, 4), code(1, 1)+c.after+code(4, 4))
+		_, found := Find(c.path, code(1, 1)+c.lost+code(20, 21), code(1, 1)+c.added+code(20, 21))
 		assert.Equal(t, c.want, found, name)
-	}
-}
-
-func TestAVagueCommentMayRewordAnother(t *testing.T) {
-	after := code(1, 2) + "/// Blank lines are kept unchanged:\n" + code(8, 9)
-	for lost, want := range map[string]bool{"/// Blank lines\n/// get no indent:\n": false, code(3, 4): true} {
-		_, found := Find("a.rs", code(1, 2)+lost+code(8, 9), after)
-		assert.Equal(t, want, found, lost)
 	}
 }

@@ -126,15 +126,13 @@ func TestACallThatWritesTheFileAsItIsGoesBack(t *testing.T) {
 	assert.Contains(t, read.Doubt, "as it already is")
 }
 
-func TestAFileUnderItsNameNeedNotBeLikeTheOldOne(t *testing.T) {
+func TestAFileInItsTagsNeedNotBeLikeTheOldOne(t *testing.T) {
 	file := File{Path: "a.yml", Content: repeated(9, "rule%d: 2")}
 	const want = "extends: base\n"
-	for _, text := range []string{"a.yml\n" + want, "<file path=\"a.yml\">\n" + want + "</file>"} {
-		content, read := readFor(t, file, false, text)
-		assert.Equal(t, want, content, text)
-		assert.NotEmpty(t, read.Doubt, text)
-	}
-	for _, answer := range []string{"a.yml\n\nIt sets nine rules.\n", "<file path=\"b.yml\">\n" + want + "</file>"} {
+	content, read := readFor(t, file, false, "<file path=\"a.yml\">\n"+want+"</file>")
+	assert.Equal(t, want, content)
+	assert.NotEmpty(t, read.Doubt)
+	for _, answer := range []string{"a.yml\n\nLooks good\n", "<file path=\"b.yml\">\n" + want + "</file>"} {
 		_, read := readFor(t, file, false, answer)
 		assert.Empty(t, read.Blocks, answer)
 	}

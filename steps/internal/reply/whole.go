@@ -47,8 +47,8 @@ func (s Scope) infer(raw string) (Reply, error) {
 	return Reply{Blocks: []Block{block}, Remark: v.remark, Doubt: v.doubt, Inferred: true}, nil
 }
 
-// underHeading finds a bare file below a line that presents it. If that line names the file,
-// as its tags in the prompt do, the text needn't be like the old one.
+// underHeading finds a bare file below a line that presents it. Between
+// the tags that it had in the prompt, the text needn't be like the old one.
 func (s Scope) underHeading(text string, file File) (version, bool) {
 	head, rest, _ := strings.Cut(trimBlankLines(text), "\n")
 	rest = trimBlankLines(rest)
@@ -58,7 +58,6 @@ func (s Scope) underHeading(text string, file File) (version, bool) {
 	if !introduces(head, file) || isFence(firstLine(rest)) {
 		return version{}, false
 	}
-	s.Whole = s.Whole || strings.TrimSpace(head) == file.Path && !opensWithWords(rest)
 	v, isFile := s.asVersion(rest, file)
 	v.doubt = hasWords
 	return v, isFile
@@ -303,7 +302,7 @@ func opensAs(text, old string) bool {
 func rewords(line, was string) bool {
 	words, oldWords := identifiers(line), identifiers(was)
 	shared := kept(oldWords, words)
-	return shared*2 > len(oldWords) && shared*3 >= len(words) || strings.HasPrefix(was, "# ") && strings.HasPrefix(line, was)
+	return shared*2 > len(oldWords) && shared*3 >= len(words) || strings.HasPrefix(was, "# ") && strings.HasPrefix(line, was+":")
 }
 
 // isOnlyFile tells a bare reply that is only a file from one that is, or has, words to the user.
