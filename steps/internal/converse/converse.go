@@ -134,7 +134,7 @@ func newConversation(step Step, ask Ask) *conversation {
 	}
 	c.session = editor.New(c.work.Fork())
 	c.session.Protect(ask.Protect)
-	c.box = tools.Box{Tools: ask.Tools, Handle: tools.Handle{Step: step, Editor: c.session}}
+	c.box = tools.Box{Tools: ask.Tools, Handle: tools.Handle{Step: step, Editor: c.session}, TakesBlocks: ask.Format != prompt.None}
 	return c
 }
 

@@ -3,6 +3,7 @@ package converse
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 	"testing"
 
@@ -340,4 +341,12 @@ func TestAnExampleThatSharesIdiomsWithTheFileEndsAsAnAnswer(t *testing.T) {
 
 	assert.Equal(t, example, result.Text)
 	assert.Empty(t, b.staged())
+}
+
+func TestACallToAWriteToolThatWasNotGivenGoesBack(t *testing.T) {
+	ask := toolsOn("a.py")
+	ask.Tools = slices.DeleteFunc(slices.Clone(ask.Tools), func(tool tools.Tool) bool { return tool.Name != "read_file" })
+	b := newBench(t, files{"a.py": three})
+	b.succeeds(ask, use(writeTool("a.py", changed)), say("Done."), say(write("a.py", changed)))
+	assert.Equal(t, files{"a.py": changed}, b.staged())
 }

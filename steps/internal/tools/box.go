@@ -18,6 +18,8 @@ import (
 type Box struct {
 	Tools  []Tool
 	Handle Handle
+	// TakesBlocks says that the model may change files by its reply, even if no tool of its does.
+	TakesBlocks bool
 }
 
 // Use runs a model's call, and notes what the result shows it. A failure that
@@ -40,9 +42,9 @@ func (b Box) Use(ctx context.Context, call pal.ToolCall) (Result, error) {
 	return Result{Text: repair.Explain(err), IsError: true, Sources: editor.QuotedBy(err)}, nil
 }
 
-// meansChange also knows other programs' tools, where the model has one of ours to use in their place.
+// meansChange also knows other programs' tools, where the model has blocks or one of ours to use in their place.
 func (b Box) meansChange(name string) bool {
-	return slices.ContainsFunc(b.Tools, func(tool Tool) bool {
+	return b.TakesBlocks && reply.IsEditTool(name) || slices.ContainsFunc(b.Tools, func(tool Tool) bool {
 		return tool.Effects&engine.Stages != 0 && (tool.Name == name || reply.IsEditTool(name))
 	})
 }
