@@ -24,6 +24,9 @@ const inMemory = 16 << 20
 // releaseEvery bounds what a pass over all contents, such as a commit, brings into memory at a time.
 const releaseEvery = 10 * time.Millisecond
 
+// mappedAround is roughly how much more the system brings in around the bytes that are used.
+const mappedAround = 256 << 10
+
 var (
 	held    atomic.Int64
 	used    atomic.Int64
@@ -72,7 +75,7 @@ func (s *spiller) keep(data []byte) []byte {
 // Use gives the same bytes, for a pass over many contents that is quick or parallel.
 // Such a pass could bring them all into memory between two timed releases.
 func Use(data []byte) []byte {
-	if s := current.Load(); s != nil && used.Add(int64(len(data))) > inMemory/2 {
+	if s := current.Load(); s != nil && used.Add(int64(len(data))+mappedAround) > inMemory/2 {
 		used.Store(0)
 		s.release()
 	}
