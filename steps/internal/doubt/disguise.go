@@ -126,10 +126,13 @@ func escaping(c *comparison) string {
 	isDocument := reply.IsDocument(c.Path, c.Before)
 	added := slices.DeleteFunc(slices.Clone(c.added), func(line string) bool { return !isDocument && isCommentInHTML(line) })
 	for _, escape := range escapes {
-		disguised := slices.DeleteFunc(slices.Clone(added), func(line string) bool {
+		var disguised []string
+		for _, line := range added {
 			plain := escape.undo(line)
-			return plain == line || c.wasLost(line) || !slices.ContainsFunc(strings.Split(plain, "\n"), c.wasLost)
-		})
+			if plain != line && !c.wasLost(line) && slices.ContainsFunc(strings.Split(plain, "\n"), c.wasLost) {
+				disguised = append(disguised, line)
+			}
+		}
 		// A document that is written that way may gain one or two more.
 		if len(disguised) > 2 || len(disguised) > 0 && (!isDocument || escape.undo(c.Before) == c.Before) {
 			return fmt.Sprintf("a line comes back with %s that it didn't have: %s", escape.name, clip(disguised[0]))

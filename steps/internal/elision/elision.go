@@ -40,8 +40,11 @@ func FindInEdit(path, anchor, replacement string, file func() string) (line stri
 
 // Clears tells whether the whole file explains a vague line that [FindInEdit] found, as an example around it does.
 func Clears(file File, line string) bool {
+	if classify(file.Path, []string{line}, 0) != weak || !slices.Contains(trimmedLines(file.After), line) {
+		return false
+	}
 	_, found := Find(file.Path, file.Before, file.After)
-	return !found && classify(file.Path, []string{line}, 0) == weak && slices.Contains(trimmedLines(file.After), line)
+	return !found
 }
 
 func trimmedLines(text string) []string {

@@ -147,9 +147,12 @@ var namedSpread = lazy.Regexp(`^\[?\.\.\.(infer )?\w+[:,]`)
 
 // isSpread recognises JavaScript's "...rest," and "...(a && b),", and Go's "...string".
 func isSpread(line string) bool {
+	if namedSpread().MatchString(line) && !readPhrase(line).same {
+		return true
+	}
 	name, ok := strings.CutPrefix(line, "...")
 	isExpression := !strings.Contains(name, " ") || name[0] != ' ' && strings.HasSuffix(name, ",") && strings.ContainsAny(name, ".&?{")
-	return ok && name != "" && !strings.HasSuffix(name, "...") && isExpression || namedSpread().MatchString(line) && !readPhrase(line).same
+	return ok && name != "" && !strings.HasSuffix(name, "...") && isExpression
 }
 
 func bareDots(file string, bracketed bool) strength {

@@ -15,8 +15,11 @@ type place struct {
 // isRewordedBy tells whether line is a shorter wording of the few that are lost: it keeps four words in a row.
 func (p place) isRewordedBy(line string) bool {
 	const run, fewLines = 4, 3
+	if p.lost > fewLines {
+		return false
+	}
 	words := strings.Fields(line)
-	for i := 0; i+run <= len(words) && p.lost <= fewLines; i++ {
+	for i := 0; i+run <= len(words); i++ {
 		if strings.Contains(p.firstLost, strings.Join(words[i:i+run], " ")) {
 			return true
 		}

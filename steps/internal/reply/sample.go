@@ -84,7 +84,8 @@ func resembles(code, old string) bool {
 	}
 	own := withoutImports(lines)
 	// Shared imports count if they are all that there is, or lead up to one of the file's definitions.
-	fitsImports := len(lines) > 1 && kept(lines, all) > 0 && (kept(lines, all) == len(lines) || len(own) > 0 && redefines(own[0], old))
+	shared := kept(lines, all)
+	fitsImports := len(lines) > 1 && shared > 0 && (shared == len(lines) || len(own) > 0 && redefines(own[0], old))
 	return kept(own, all) > 0 || len(match(own, all)) > 0 || fitsImports || startsInside(code, old)
 }
 

@@ -268,7 +268,9 @@ func (s Scope) encloses(cut fenced, text string, file File) bool {
 	switch {
 	case cut.words() == "":
 		return !isFence(firstLine(old)) || isFence(firstLine(cut.inside))
-	case sharesLine(old, cut.words()), IsDocument(file.Path, old) && rewords(firstLine(text), firstLine(old)), isFence(firstLine(old)) && !isFence(firstLine(cut.inside)):
+	case sharesLine(old, cut.words()), isFence(firstLine(old)) && !isFence(firstLine(cut.inside)):
+		return false
+	case IsDocument(file.Path, old) && rewords(firstLine(text), firstLine(old)): // the words are the document's own start
 		return false
 	case strings.TrimSpace(old) == "" || s.Whole && share(old, cut.inside) < half:
 		// A document with one example in it looks just the same, but for the line that presents the fence.

@@ -44,8 +44,12 @@ func (b Box) Use(ctx context.Context, call pal.ToolCall) (Result, error) {
 
 // meansChange also knows other programs' tools, where the model has blocks or one of ours to use in their place.
 func (b Box) meansChange(name string) bool {
-	return b.TakesBlocks && reply.IsEditTool(name) || slices.ContainsFunc(b.Tools, func(tool Tool) bool {
-		return tool.Effects&engine.Stages != 0 && (tool.Name == name || reply.IsEditTool(name))
+	isEdit := reply.IsEditTool(name)
+	if isEdit && b.TakesBlocks {
+		return true
+	}
+	return slices.ContainsFunc(b.Tools, func(tool Tool) bool {
+		return tool.Effects&engine.Stages != 0 && (tool.Name == name || isEdit)
 	})
 }
 
