@@ -105,10 +105,29 @@ func (x *expansion) add(ctx context.Context, pattern string) error {
 	case target.Type == gate.Dir:
 		return x.addTree(ctx, pattern, target, "")
 	}
-	binary, err := x.view.startsBinary(target.Path)
-	if binary {
-		err = aboutFile(target.Typed, text.ErrBinary)
-	}
 	x.take(target)
+	return x.view.requireText(target)
+}
+
+// requireText refuses a binary file. A migration names each file several times, so one that
+// was text isn't opened again. Should it have turned binary since, reading it says so.
+func (v *View) requireText(file gate.Target) error {
+	if _, known := v.w.texts.Load(file.Path); known && v.layer.Get(file.Path) == nil {
+		return nil
+	}
+	binary, err := v.startsBinary(file.Path)
+	if binary {
+		return aboutFile(file.Typed, text.ErrBinary)
+	}
+	if err == nil {
+		v.noteText(file.Path)
+	}
 	return err
+}
+
+// noteText passes over a staged file, which says nothing about the one on disk.
+func (v *View) noteText(rel string) {
+	if v.layer.Get(rel) == nil {
+		v.w.texts.Store(rel, true)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -74,6 +75,23 @@ func (c countdown) Err() error {
 		c.cancel()
 	}
 	return c.Context.Err()
+}
+
+func TestExpandingAgainSeesWhatHasChanged(t *testing.T) {
+	d := newDesk(t, layout{"gone.txt": "x", "turned.txt": "x", "logo.png": "\x00"})
+	v := d.view()
+	fork := v.Fork()
+	_, err := fork.DeleteFile(t.Context(), sandbox.DeleteFileArgs{Path: "logo.png"})
+	require.NoError(t, err)
+	d.write(fork, "logo.png", "text")
+	require.Equal(t, []string{"gone.txt", "logo.png", "turned.txt"}, d.expand(fork, "."))
+
+	require.NoError(t, os.Remove(filepath.Join(d.root, "gone.txt")))
+	d.put(layout{"turned.txt": "\x00"})
+
+	require.ErrorIs(t, failure(v.Expand(t.Context(), []string{"gone.txt"})), fs.ErrNotExist)
+	d.fails(failure(v.Expand(t.Context(), []string{"logo.png"})), fault.Usage, "binary file")
+	d.fails(failure(v.Read("turned.txt")), fault.Usage, "binary file")
 }
 
 func TestBracketsInAGlobMatchThatVeryName(t *testing.T) {

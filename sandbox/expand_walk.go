@@ -106,8 +106,9 @@ func (x *expansion) textFile(t *walkSpec, entry walk.Entry) (file gate.Target, o
 		t.skip(skippedUnreadable)
 	case binary:
 		t.skip(skippedBinary)
-	default:
-		return file, file.Type == gate.File
+	case file.Type == gate.File:
+		x.view.noteText(file.Path)
+		return file, true
 	}
 	return file, false
 }

@@ -62,6 +62,7 @@ type Workspace struct {
 
 	verified table[string, fs.FileInfo] // by key: a file in seen, when Refresh last found it unchanged
 
+	texts         table[string, bool]      // by path: the files on disk that Expand found to be text
 	editorConfigs table[string, []byte]    // by path
 	paged         atomic.Pointer[document] // the last one, since its next page is likely to be asked for
 

@@ -36,14 +36,12 @@ func (c charset) isUTF8() bool { return c.codec == nil && c.name != unknownName 
 func (c charset) isLegacy() bool { return c.codec != nil && !c.wide }
 
 // marked lists the encodings that have a byte order mark, each before any whose mark begins its own.
-func marked() []charset {
-	return []charset{
-		{name: "utf-8-bom", bom: bomUTF8},
-		{name: "utf-32le", bom: "\xff\xfe\x00\x00", wide: true, codec: utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
-		{name: "utf-32be", bom: "\x00\x00\xfe\xff", wide: true, codec: utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
-		{name: "utf-16le", bom: "\xff\xfe", wide: true, codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
-		{name: "utf-16be", bom: "\xfe\xff", wide: true, codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
-	}
+var marked = []charset{
+	{name: "utf-8-bom", bom: bomUTF8},
+	{name: "utf-32le", bom: "\xff\xfe\x00\x00", wide: true, codec: utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
+	{name: "utf-32be", bom: "\x00\x00\xfe\xff", wide: true, codec: utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
+	{name: "utf-16le", bom: "\xff\xfe", wide: true, codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{name: "utf-16be", bom: "\xfe\xff", wide: true, codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
 }
 
 // detect finds the encoding of data, which is the whole of a file or else its start.
@@ -52,7 +50,7 @@ func detect(data []byte, fallback string, whole bool) (charset, error) {
 	if err != nil {
 		return charset{}, err
 	}
-	for _, set := range marked() {
+	for _, set := range marked {
 		if body, found := bytes.CutPrefix(data, []byte(set.bom)); found {
 			return set.confirm(body, whole)
 		}

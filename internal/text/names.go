@@ -83,7 +83,7 @@ func lookup(name string) (charset, error) {
 		key = "utf8bom"
 	}
 	names := []string{plainUTF8.name}
-	for _, set := range marked() {
+	for _, set := range marked {
 		if nameKey(set.name) == key {
 			return set, nil
 		}
