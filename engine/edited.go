@@ -80,6 +80,14 @@ func (s *Session) warnOfUncheckedPart() {
 	}
 }
 
+// namingAll adds the other edited files to a commit's refusal, which stops at the first.
+func namingAll(refusal *fault.Error, edited []string) error {
+	if len(edited) > 1 {
+		refusal.Message += fmt.Sprintf("\n%s changed meanwhile: %s", amount.Count(len(edited), "file"), amount.FirstFew(edited, 5))
+	}
+	return refusal
+}
+
 // withWayAroundEdits gives a refusal of edited files a hint that loses nothing.
 func (s *Session) withWayAroundEdits(err error, others int) error {
 	cause := fault.From(err)

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -66,6 +67,18 @@ func TestOneEditedFileStrandsNoOther(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestARefusedCommitNamesEachEditedFile(t *testing.T) {
+	t.Parallel()
+	j := editingMigration(t, func(path string) error {
+		return errors.Join(editByHand(path), os.Remove(filepath.Join(filepath.Dir(path), "item3.txt")))
+	})
+
+	refused := j.report(3, migrate("--yes", "--parallel", "1")...)
+
+	assert.Contains(t, refused.Error.Message, "\n2 files changed meanwhile: item1.txt, item3.txt")
+	assert.Contains(t, refused.Error.Hint, "--skip-changed writes the other 3 files")
 }
 
 func TestAFileDeletedBeforeItsTurnStaysDeleted(t *testing.T) {
