@@ -96,16 +96,17 @@ func compare(b *testing.B, first, second timedJob) {
 			times[i] = append(times[i], j.run(b))
 		}
 	}
-	var median [2]float64
 	for i, j := range jobs {
-		slices.Sort(times[i])
-		median[i] = times[i][len(times[i])/2].Seconds() * 1000
-		b.ReportMetric(median[i], j.name+"-ms")
+		b.ReportMetric(median(times[i]).Seconds()*1000, j.name+"-ms")
 		b.ReportMetric(memory[i], j.name+"-MB")
 	}
-	b.ReportMetric(median[0]/median[1], "x-time")
+	b.ReportMetric(median(times[0]).Seconds()/median(times[1]).Seconds(), "x-time")
 	b.ReportMetric(memory[0]/memory[1], "x-memory")
 	b.ReportMetric(0, "ns/op")
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
 }
 
 // source is Python of about that many lines, which starts with the line that [editReply] changes.
@@ -200,22 +201,6 @@ func migrateJob(b *testing.B, files int, latency time.Duration) timedJob {
 		syscall.Sync()
 	}
 	return migrate
-}
-
-// BenchmarkFanOut has a floor: each 50 files wait 500 ms for the server.
-func BenchmarkFanOut(b *testing.B) {
-	for _, files := range []int{1000, 10_000} {
-		b.Run(strconv.Itoa(files), func(b *testing.B) {
-			migrate := migrateJob(b, files, 500*time.Millisecond)
-			for b.Loop() {
-				took, memory := migrate.measured(b)
-				b.ReportMetric(took.Seconds(), "s")
-				b.ReportMetric(took.Seconds()/(float64(files)/50*0.5), "x-floor")
-				b.ReportMetric(memory, "MB")
-			}
-			b.ReportMetric(0, "ns/op")
-		})
-	}
 }
 
 func BenchmarkTenfold(b *testing.B) {
