@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
@@ -106,6 +107,7 @@ func TestRunSeesNoKey(t *testing.T) {
 		f.fails(v, `cat "/proc/$1/cwd/$2" || cat "/proc/$PPID/root/$2"`, holder, f.opts.Home+"/config.yaml")
 		f.fails(v, `test -e "/proc/self/fd/$1"`, inherited)
 		assert.Equal(t, "CapEff:\t0000000000000000\nNoNewPrivs:\t1\n", f.sh(v, "grep -E '^(CapEff|NoNewPrivs)' /proc/self/status"))
+		assert.Equal(t, fmt.Sprintf("%d %d\n", os.Geteuid(), os.Getegid()), f.sh(v, `echo "$(id -u) $(id -g)"`))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -114,6 +115,8 @@ func (c *command) spec(workspace mirror.Mirror) (spec *jail.Spec, viewDir string
 		Loopback: c.opts.Loopback && !c.self, // the self-check tries a listener
 		MaxABI:   c.opts.MaxABI,
 		Empty:    [2]string{c.scratch.path("root"), c.scratch.path("empty")},
+		User:     os.Geteuid(),
+		Group:    os.Getegid(),
 		Read:     []jail.Mount{c.stubs()},
 		Write:    []jail.Mount{c.temp(), c.mount(c.temp().From, "/tmp"), home, cache},
 	}

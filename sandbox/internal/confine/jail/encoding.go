@@ -36,6 +36,8 @@ func (c codec) spec(s *Spec) {
 	c.flag(&s.Self)
 	c.flag(&s.Loopback)
 	c.number(&s.MaxABI)
+	c.number(&s.User)
+	c.number(&s.Group)
 	for _, texts := range []*[]string{&s.Argv, &s.Env, &s.Overlay.Lower} {
 		list(c, texts, c)
 	}

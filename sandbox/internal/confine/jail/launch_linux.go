@@ -22,8 +22,9 @@ func supervisorAttr(kind Kind) *syscall.SysProcAttr {
 		return attr
 	}
 	attr.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWIPC
-	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
-	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
+	// Go starts other processes in this way too. Here it would copy b3ubot's page tables, at a cost that grows with
+	// the run, so as to stay awake and write UidMappings. With these flags those would hang; see [mapIDs].
+	attr.Cloneflags |= unix.CLONE_VM | unix.CLONE_VFORK
 	// An overlay works on its layers with the rights of whoever mounted it.
 	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_RAW, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN}
 	return attr
@@ -33,6 +34,11 @@ func launch(spec *Spec) (int, error) {
 	if err := sealDescriptors("/proc/self/fd"); err != nil {
 		return 0, err
 	}
+	if spec.Kind == Namespaces { // first, since the files that it writes then pass to root
+		if err := mapIDs(spec); err != nil {
+			return 0, err
+		}
+	}
 	// The program has the same user, and must not look into its supervisor.
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return 0, err
@@ -41,6 +47,14 @@ func launch(spec *Spec) (int, error) {
 		return launchInNamespaces(spec)
 	}
 	return launchUnderLandlock(spec)
+}
+
+// mapIDs gives the supervisor its caller's user and group, and no other.
+func mapIDs(spec *Spec) error {
+	write := func(name, text string) error { return os.WriteFile("/proc/self/"+name, []byte(text), 0) }
+	same := func(id int) string { return fmt.Sprintf("%d %[1]d 1", id) }
+	err := errors.Join(write("uid_map", same(spec.User)), write("setgroups", "deny"), write("gid_map", same(spec.Group)))
+	return doing("entering a user namespace", err)
 }
 
 // spawnRestricted starts the program from a thread that first gives up its

@@ -30,9 +30,10 @@ type Spec struct {
 	Write []Mount
 
 	// For Namespaces only.
-	Links   []Link
-	Overlay Overlay   // none if it has no layers
-	Empty   [2]string // two empty folders to build on
+	Links       []Link
+	Overlay     Overlay   // none if it has no layers
+	Empty       [2]string // two empty folders to build on
+	User, Group int       // the caller's, which a new user namespace doesn't show
 
 	Loopback bool // for Seatbelt only: open all of loopback, since it can't tell whose a listener is
 
