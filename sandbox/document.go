@@ -84,26 +84,24 @@ func (d *document) isOf(entry *stage.Entry) bool {
 }
 
 func (w *Workspace) loadDocument(entry *stage.Entry) (*document, error) {
-	passage, file, err := w.passage(entry)
+	file, err := decode(entry)
 	if err != nil {
 		return nil, err
 	}
-	return &document{Passage: passage, entry: entry, file: file, sha256: entry.SHA256()}, nil
+	return &document{Passage: w.passage(entry, file), entry: entry, file: file, sha256: entry.SHA256()}, nil
 }
 
-func (w *Workspace) passage(entry *stage.Entry) (passage excerpt.Passage, file *text.File, err error) {
-	if file, err = decode(entry); err != nil {
-		return passage, nil, err
-	}
+// passage scans an entry, which decodes to file.
+func (w *Workspace) passage(entry *stage.Entry, file *text.File) excerpt.Passage {
 	// Some rules know a secret by its file's name or by its context, and a move or an edit may have changed those.
 	origin := cmp.Or(entry.From, entry.Path)
 	clean, found := w.scan(origin, file.Text)
-	passage = excerpt.Passage{Text: file.Text, Secrets: found}
+	passage := excerpt.Passage{Text: file.Text, Secrets: found}
 	if entry.Shown != "" && entry.Shown != clean {
 		passage.Text = entry.Shown
 		_, passage.Secrets = w.scan(origin, entry.Shown)
 	}
-	return passage, file, nil
+	return passage
 }
 
 func decode(entry *stage.Entry) (*text.File, error) {

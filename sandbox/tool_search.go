@@ -208,11 +208,11 @@ func (s *searcher) searchFile(ctx context.Context, path string, data []byte) ([]
 	} else if err != nil {
 		return nil, err
 	}
-	passage, _, err := s.view.w.passage(entry)
-	if err != nil {
+	file, err := decode(entry)
+	if err != nil || !s.pattern.MayMatch(file.Text) { // sifting can't rule out a wide encoding, or a very long line
 		return nil, err
 	}
-	return s.find(passage, s.most+1), nil
+	return s.find(s.view.w.passage(entry, file), s.most+1), nil
 }
 
 // load gives a file as it is staged, or else as it is on disk now.

@@ -91,7 +91,7 @@ func (p *Pattern) Sift(ctx context.Context, r io.Reader, whole *[]byte) (Verdict
 		if !last {
 			data = data[:bytes.LastIndexByte(data, '\n')+1]
 		}
-		if !last && len(data) == 0 || first && isWide(data) || p.mayMatch(text.InPlace(data)) {
+		if !last && len(data) == 0 || first && isWide(data) || p.MayMatch(text.InPlace(data)) {
 			if first && last && whole != nil {
 				*whole = bytes.Clone(data)
 			}
@@ -109,7 +109,8 @@ func isWide(head []byte) bool {
 	return bytes.HasPrefix(head, []byte{0xff, 0xfe}) || bytes.HasPrefix(head, []byte{0xfe, 0xff}) || bytes.HasPrefix(head, []byte{0, 0})
 }
 
-func (p *Pattern) mayMatch(data string) bool {
+// MayMatch is false if no line of data holds the literals that a match needs.
+func (p *Pattern) MayMatch(data string) bool {
 	const escape = 0x1b // shifts ISO-2022-JP
 	if len(p.needs) == 0 || p.nonASCII && (!utf8.ValidString(data) || strings.IndexByte(data, escape) >= 0) {
 		return true
@@ -213,7 +214,7 @@ func (h Hit) Around(size int) string {
 // Sparing wraps a scanner so that it skips a text in which Lines will find nothing.
 func (p *Pattern) Sparing(scan excerpt.Scanner) excerpt.Scanner {
 	return func(text string) []redact.Finding {
-		if !p.mayMatch(text) {
+		if !p.MayMatch(text) {
 			return nil
 		}
 		return scan(text)
