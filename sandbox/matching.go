@@ -17,7 +17,8 @@ func (v *View) Matching(ctx context.Context, files []string, pattern string) ([]
 	if err != nil {
 		return nil, err
 	}
-	s := &searcher{view: v, pattern: compiled}
+	// The files that match are about to be sent, and may hold bare copies of the others' secrets.
+	s := &searcher{view: v, pattern: compiled, scansAll: true}
 	matched := make([]string, len(files)) // resolved paths
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))

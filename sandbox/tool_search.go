@@ -86,6 +86,8 @@ type searcher struct {
 	reach   int // lines of context
 	walk    walkSpec
 	done    table[string, []search.Hit] // by path
+
+	scansAll bool // a file is scanned for secrets even if it can't match
 }
 
 // candidates lists, in order, the files whose raw bytes don't rule a match out.
@@ -209,8 +211,11 @@ func (s *searcher) searchFile(ctx context.Context, path string, data []byte) ([]
 		return nil, err
 	}
 	file, err := decode(entry)
-	if err != nil || !s.pattern.MayMatch(file.Text) { // sifting can't rule out a wide encoding, or a very long line
+	if err != nil {
 		return nil, err
+	}
+	if !s.scansAll && !s.pattern.MayMatch(file.Text) { // raw bytes don't rule out a wide encoding, or a very long line
+		return nil, nil
 	}
 	return s.find(s.view.w.passage(entry, file), s.most+1), nil
 }

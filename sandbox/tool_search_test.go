@@ -78,6 +78,18 @@ func TestSearchFindsAWordOnEitherSideOfABufferEdge(t *testing.T) {
 	assert.Len(t, d.search(d.view(), "needle").Paths, len(files))
 }
 
+func TestMatchingLearnsTheSecretsOfFilesThatDoNotMatch(t *testing.T) {
+	secret := gibberish(3, 24)
+	d := newDesk(t, layout{"a.ini": "password = \"" + secret + "\"\n", "b.txt": "login with " + secret + " please\n"})
+	v := d.view()
+
+	found, err := v.Matching(t.Context(), []string{"a.ini", "b.txt"}, "login")
+
+	require.NoError(t, err)
+	assert.Equal(t, []string{"b.txt"}, found)
+	assert.NotContains(t, d.read(v, "b.txt"), secret)
+}
+
 func TestSearchIsNoOracleForASecret(t *testing.T) {
 	// Whatever is asked, two workspaces that differ only in a secret must answer alike.
 	token, other := madeUpToken(1), madeUpToken(2)
