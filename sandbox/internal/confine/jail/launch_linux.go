@@ -22,11 +22,13 @@ func supervisorAttr(kind Kind) *syscall.SysProcAttr {
 		return attr
 	}
 	attr.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWIPC
-	// Go starts other processes in this way too. Here it would copy b3ubot's page tables, at a cost that grows with
-	// the run, so as to stay awake and write UidMappings. With these flags those would hang; see [mapIDs].
+	// The child shares b3ubot's memory until it executes, as Go's children do without CLONE_NEWUSER. Copying the page
+	// tables costs more as a run grows. The parent sleeps meanwhile and can't write UidMappings, so [mapIDs] does.
 	attr.Cloneflags |= unix.CLONE_VM | unix.CLONE_VFORK
 	// An overlay works on its layers with the rights of whoever mounted it.
-	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_RAW, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN}
+	attr.AmbientCaps = []uintptr{
+		unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_RAW, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN, unix.CAP_SETFCAP,
+	}
 	return attr
 }
 
@@ -34,7 +36,7 @@ func launch(spec *Spec) (int, error) {
 	if err := sealDescriptors("/proc/self/fd"); err != nil {
 		return 0, err
 	}
-	if spec.Kind == Namespaces { // first, since the files that it writes then pass to root
+	if spec.Kind == Namespaces { // before PR_SET_DUMPABLE, which gives the files in /proc/self to root
 		if err := mapIDs(spec); err != nil {
 			return 0, err
 		}
