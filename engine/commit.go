@@ -112,7 +112,7 @@ func (s *Session) saveUnwritten(plan *sandbox.Plan, err error) error {
 	cause := fault.From(err)
 	if cause.Kind == fault.Refused && s.canWriteLater() {
 		if edited := s.workspace.Edited(plan); len(edited) > 0 {
-			return s.withWayAroundEdits(namingAll(cause, edited), len(plan.Changes)-len(edited))
+			return s.withWayAroundEdits(withEditedList(cause, edited), len(plan.Changes)-len(edited))
 		}
 	}
 	if cause.Kind != fault.Declined {

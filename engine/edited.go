@@ -80,8 +80,8 @@ func (s *Session) warnOfUncheckedPart() {
 	}
 }
 
-// namingAll adds the other edited files to a commit's refusal, which stops at the first.
-func namingAll(refusal *fault.Error, edited []string) error {
+// withEditedList counts and lists the edited files under a commit's refusal, which names only the first.
+func withEditedList(refusal *fault.Error, edited []string) error {
 	if len(edited) > 1 {
 		refusal.Message += fmt.Sprintf("\n%s changed meanwhile: %s", amount.Count(len(edited), "file"), amount.FirstFew(edited, 5))
 	}

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package e2e
 
@@ -11,13 +11,13 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
+	"golang.org/x/sys/unix"
 
 	"github.com/b3ubot/b3ubot/internal/dev/testserver"
 )
@@ -50,8 +50,8 @@ func BenchmarkFanOut(b *testing.B) {
 	}
 }
 
-// bareMigration times only a migration's dealings with the server and the disk: each file is logged and posted, and
-// then all are replaced by renaming. It starts no program, reads no reply, scans nothing, and keeps nothing for undo.
+// bareMigration times only a migration's dealings with the server and the disk: each file is logged, synced and posted,
+// and then all are replaced by renaming. It starts no program, parses no reply, scans nothing, and keeps nothing for undo.
 func bareMigration(b *testing.B, files int) time.Duration {
 	dir, text := b.TempDir(), []byte(source(50))
 	path := func(i int) string { return filepath.Join(dir, fmt.Sprintf("f%d.py", i)) }
@@ -70,7 +70,7 @@ func bareMigration(b *testing.B, files int) time.Duration {
 	require.NoError(b, err)
 	defer log.Close()
 	forEach(func(i int) error { return os.WriteFile(path(i), text, 0o644) })
-	syscall.Sync()
+	unix.Sync()
 
 	started := time.Now()
 	var syncs singleflight.Group // joining a sync that is under way is less safe than the trail is, and no slower
@@ -80,7 +80,7 @@ func bareMigration(b *testing.B, files int) time.Duration {
 		return errors.Join(writeErr, syncErr, post(client, server.URL+"/v1/chat/completions", text))
 	})
 	forEach(func(i int) error { return os.WriteFile(path(i)+".new", text, 0o644) })
-	syscall.Sync()
+	require.NoError(b, unix.Syncfs(int(log.Fd())))
 	forEach(func(i int) error { return os.Rename(path(i)+".new", path(i)) })
 	return time.Since(started)
 }

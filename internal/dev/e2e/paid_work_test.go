@@ -69,7 +69,7 @@ func TestOneEditedFileStrandsNoOther(t *testing.T) {
 	}
 }
 
-func TestARefusedCommitNamesEachEditedFile(t *testing.T) {
+func TestARefusedCommitListsTheEditedFiles(t *testing.T) {
 	t.Parallel()
 	j := editingMigration(t, func(path string) error {
 		return errors.Join(editByHand(path), os.Remove(filepath.Join(filepath.Dir(path), "item3.txt")))
