@@ -22,10 +22,7 @@ import (
 	"github.com/b3ubot/b3ubot/internal/dev/testserver"
 )
 
-const (
-	fanOutWidth   = 50
-	fanOutLatency = 500 * time.Millisecond
-)
+const fanOutLatency = 500 * time.Millisecond
 
 // BenchmarkFanOut has a floor: each 50 files wait 500 ms for the server. It runs
 // [bareMigration] by turns with the real one, to show what this machine adds to that.

@@ -189,11 +189,14 @@ func BenchmarkSearch(b *testing.B) {
 	}
 }
 
+// fanOutWidth is how many files a timed migration has in hand at once.
+const fanOutWidth = 50
+
 func migrateJob(b *testing.B, files int, latency time.Duration) timedJob {
 	u, text := newUser(b, nil), source(50)
 	u.use("openai", testserver.StartFunc(editReply(latency)))
 	migrate := u.timed(fmt.Sprint("files", files), amount.Count(files, "file")+" written",
-		"run", "migrate", "--file", ".", "--intent", "Raise the limit", "--parallel", "50", "--max-calls", "10000", "--yes")
+		raiseLimits("--parallel", strconv.Itoa(fanOutWidth), "--max-calls", "10000")...)
 	migrate.prepare = func() {
 		for i := range files {
 			u.write(fmt.Sprintf("f%d.py", i), text)
